@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  gltensor
+  VERSION 0.1.0
+  DESCRIPTION "Tensor compute in OpenGL ES 3.0 fragment shaders"
+  LANGUAGES CXX)
+
+option(GLTENSOR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GLTENSOR_BUILD_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVEL})
+option(GLTENSOR_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GLTENSOR_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+option(GLTENSOR_WARNINGS_AS_ERRORS "Treat compiler warnings in gltensor's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/TargetDefaults.cmake)
+include(cmake/Glad.cmake)
+
+add_subdirectory(src)
+
+if(GLTENSOR_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(GLTENSOR_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(GLTENSOR_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(GLTENSOR_INSTALL)
+  include(cmake/Install.cmake)
+endif()

@@ -1,0 +1,20 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gltensor)
+install(TARGETS gltensor EXPORT gltensorTargets)
+install(DIRECTORY include/gltensor TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(EXPORT gltensorTargets NAMESPACE gltensor:: DESTINATION ${package_dir})
+
+configure_package_config_file(cmake/gltensorConfig.cmake.in gltensorConfig.cmake INSTALL_DESTINATION ${package_dir})
+# A later release keeps every program working, so any newer version will do.
+write_basic_package_version_file(gltensorConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/gltensorConfig.cmake ${PROJECT_BINARY_DIR}/gltensorConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+# Relative to the .pc file, so that an install can be moved or given its prefix late.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+           OUTPUT_VARIABLE pc_include_dir)
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE pc_dl)
+configure_file(cmake/gltensor.pc.in gltensor.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gltensor.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

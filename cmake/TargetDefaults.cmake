@@ -1,0 +1,23 @@
+# The settings that all of gltensor's targets share. None of them reaches a parent project.
+function(gltensor_target_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wimplicit-fallthrough
+                                             $<$<BOOL:${GLTENSOR_WARNINGS_AS_ERRORS}>:-Werror>)
+  endif()
+endfunction()
+
+# Lets a target include the library's private headers.
+function(gltensor_use_internals target)
+  target_include_directories(${target} PRIVATE ${gltensor_SOURCE_DIR}/src ${gltensor_BINARY_DIR}/generated)
+  target_include_directories(${target} SYSTEM PRIVATE ${gltensor_glad}/include ${gltensor_glad}/src
+                                                      ${GLTENSOR_FMT_INCLUDE_DIR})
+  target_compile_definitions(${target} PRIVATE EGL_NO_X11)
+  add_dependencies(${target} gltensor_glad)
+endfunction()
+
+find_path(GLTENSOR_FMT_INCLUDE_DIR fmt/format.h DOC "The folder that holds fmt's headers" CMAKE_FIND_ROOT_PATH_BOTH)
+if(NOT GLTENSOR_FMT_INCLUDE_DIR)
+  message(FATAL_ERROR "gltensor needs fmt's headers: install libfmt-dev, or set GLTENSOR_FMT_INCLUDE_DIR.")
+endif()

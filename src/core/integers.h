@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gltensor {
+
+/// Rounds towards minus infinity. `divisor` is positive, here and below.
+constexpr std::int64_t floor_div(std::int64_t value, std::int64_t divisor) {
+  return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+constexpr std::int64_t floor_mod(std::int64_t value, std::int64_t divisor) {
+  return value % divisor + (value % divisor < 0 ? divisor : 0);
+}
+constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) { return -floor_div(-value, divisor); }
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) { return ceil_div(value, step) * step; }
+
+/// The size of a container as the `int` that GL and axis numbers use.
+template <class Container>
+constexpr int count_of(const Container& container) {
+  return static_cast<int>(container.size());
+}
+
+}  // namespace gltensor
