@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "gltensor/core/host_span.h"
+#include "gltensor/gl/context.h"
+#include "gltensor/gl/pbo.h"
+#include "gltensor/gl/texel_view.h"
+
+namespace gltensor {
+
+namespace gl {
+class Texture;
+}
+
+/// How `TEXTURE_SAMPLE` reads between texels.
+enum class TextureFilter { nearest, linear };
+/// How `TEXTURE_SAMPLE` reads outside the texture.
+enum class TextureWrap { clamp, repeat, mirror, zero };
+
+struct TextureOptions {
+  /// What `loadData` takes. Without it a new texture is zero, and a borrowed one keeps what it holds.
+  std::optional<HostSpan> data{};
+  TextureFilter filter = TextureFilter::nearest;
+  TextureWrap wrap = TextureWrap::clamp;
+  /// Unused texels after each row in host memory: in mapped views, in `data` and in `loadData`.
+  int row_padding = 0;
+};
+
+/// A texture that filters read and write. Move-only; one that was moved from throws `invalid_state` when used.
+class GLTexture {
+ public:
+  enum Type {
+    FP16,         ///< RGBA16F. A new texture becomes `FP16_COMPAT` where that is not renderable.
+    FP16_COMPAT,  ///< Four halves in RG32UI.
+    FP32,         ///< RGBA32F. A new texture becomes `FP32_COMPAT` where that is not renderable.
+    FP32_COMPAT,  ///< The bits of four floats in RGBA32UI.
+    UI8,          ///< RGBA8, which shaders see as 0 to 1.
+    R8,
+    RG8,
+    I32,  ///< RGBA32I. The texture macros give and take `ivec4` for it.
+  };
+
+  GLTexture(GLTexture&& other) noexcept;
+  GLTexture& operator=(GLTexture&& other) noexcept;
+  GLTexture(const GLTexture&) = delete;
+  GLTexture& operator=(const GLTexture&) = delete;
+  virtual ~GLTexture();
+
+  /// The storage in use, which may be the packed form of the one asked for.
+  [[nodiscard]] Type type() const;
+  /// The GL name and target, for the host's own shaders.
+  [[nodiscard]] unsigned name() const;
+  [[nodiscard]] unsigned target() const;
+  [[nodiscard]] int width() const;
+  [[nodiscard]] int height() const;
+  /// Texels from one row to the next in host memory: the width and the row padding.
+  [[nodiscard]] int stride() const;
+  [[nodiscard]] int channels() const;
+  [[nodiscard]] TextureFilter filter() const;
+  [[nodiscard]] TextureWrap wrap_mode() const;
+
+  /// Waits for the GPU and shows the texels to `reader`. If that throws, nothing stays mapped.
+  void map_read(const std::function<void(const ConstTexelView&)>& reader) const;
+  /// Starts a read and returns at once. Any number may be in flight; each holds the texels as they were at its start.
+  [[nodiscard]] GLPBO read_async() const;
+  /// Lets `writer` fill an upload buffer. It must write every texel, since the view does not show the old ones.
+  /// If it throws, the texture is unchanged.
+  void map_load(const std::function<void(const TexelView&)>& writer);
+  /// Uploads `height * stride * channels` values; the last row's padding may be left out. They have the texture's
+  /// type, or are floats for a half texture or halves for a float one. Throws `type_mismatch` or `shape_mismatch`.
+  void loadData(HostSpan data);  // NOLINT(readability-identifier-naming): the name in Caffe2's OpenGL backend
+  /// Sets every texel, with values as a shader sees them.
+  void clear(const std::array<float, 4>& value = {});
+
+ protected:
+  explicit GLTexture(std::shared_ptr<gl::Texture> texture);
+
+ private:
+  friend struct gl::Access;
+  std::shared_ptr<gl::Texture> texture_;
+};
+
+/// A two-dimensional texture, owned or borrowed.
+class GLPlainTexture : public GLTexture {
+ public:
+  /// Throws `invalid_argument` for a side below 1, `limit_exceeded` for one past `max_texture_size`, `out_of_memory`,
+  /// and what `loadData` throws.
+  GLPlainTexture(GLContext& context, Type type, int width, int height, const TextureOptions& options = {});
+
+  /// Borrows the host's GL_TEXTURE_2D, which must outlive the result. Its parameters are never changed, and neither
+  /// is `type`: where that is not renderable, a filter can read the texture but not write it.
+  /// Throws `invalid_argument` if `name` is no such texture. ES 3.1 drivers let the type and size be checked as well.
+  [[nodiscard]] static GLPlainTexture wrap(GLContext& context, unsigned name, Type type, int width, int height,
+                                           const TextureOptions& options = {});
+
+ private:
+  friend struct gl::Access;
+  explicit GLPlainTexture(std::shared_ptr<gl::Texture> texture);
+};
+
+[[nodiscard]] std::string_view to_string(GLTexture::Type type) noexcept;
+
+}  // namespace gltensor

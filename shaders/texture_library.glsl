@@ -1,0 +1,92 @@
+// The functions behind the texture macros. A shader gets those that it reaches.
+
+uvec2 gt_encode_halves(vec4 value) {
+  return uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw));
+}
+
+vec4 gt_decode_halves(uvec4 texel) {
+  return vec4(unpackHalf2x16(texel.x), unpackHalf2x16(texel.y));
+}
+
+uvec2 packHalf4x16(vec4 value) {
+  return gt_encode_halves(value);
+}
+
+vec4 unpackHalf4x16(uvec2 bits) {
+  return gt_decode_halves(bits.xyxy);
+}
+
+vec4 unpackHalf4x16(uvec4 texel) {
+  return gt_decode_halves(texel);
+}
+
+// A write to RGBA16F truncates and saturates, which biases every layer of a network. Rounding to nearest even first
+// makes it agree with packed storage. This works on the bits because compilers remove a pack that is unpacked again.
+vec4 gt_round_to_half(vec4 value) {
+  uvec4 bits = floatBitsToUint(value);
+  vec4 normal = uintBitsToFloat((bits + 0xfffu + ((bits >> 13) & 1u)) & 0xffffe000u);
+  vec4 subnormal = roundEven(value * 16777216.0) * (1.0 / 16777216.0);
+  vec4 infinite = uintBitsToFloat((bits & 0x80000000u) | 0x7f800000u);
+  uvec4 magnitude = bits & 0x7fffffffu;
+  vec4 result = mix(normal, subnormal, lessThan(magnitude, uvec4(0x38800000u)));
+  result = mix(result, infinite, greaterThanEqual(magnitude, uvec4(0x477ff000u)));
+  return mix(result, value, greaterThan(magnitude, uvec4(0x7f800000u)));
+}
+
+// Debug mode's texelFetch. Out of range it gives bits that are NaN as one float and as two halves.
+#define CHECKED_FETCH(Texel, Sampler, Position, poison)                                   \
+  Texel gt_checked_fetch(Sampler source, Position at, int level) {                        \
+    Position inside = clamp(at, Position(0), textureSize(source, level) - 1);             \
+    return at == inside ? texelFetch(source, inside, level) : Texel(poison);              \
+  }
+CHECKED_FETCH(vec4, sampler2D, ivec2, uintBitsToFloat(0x7fff7fffu))
+CHECKED_FETCH(uvec4, usampler2D, ivec2, 0x7fff7fffu)
+CHECKED_FETCH(ivec4, isampler2D, ivec2, 0x7fff7fff)
+CHECKED_FETCH(vec4, sampler2DArray, ivec3, uintBitsToFloat(0x7fff7fffu))
+CHECKED_FETCH(uvec4, usampler2DArray, ivec3, 0x7fff7fffu)
+CHECKED_FETCH(ivec4, isampler2DArray, ivec3, 0x7fff7fff)
+
+// Emulated sampling. `mode` is a TextureFilter and a TextureWrap.
+#define LINEAR 1
+#define REPEAT 1
+#define MIRROR 2
+#define ZERO 3
+
+ivec2 gt_wrap(ivec2 at, ivec2 size, int wrap) {
+  // Reflected about -1/2, because % is undefined for a negative operand.
+  ivec2 negative = ivec2(lessThan(at, ivec2(0)));
+  ivec2 reflected = abs(at + negative);
+  if (wrap == REPEAT) return abs(negative * (size - 1) - reflected % size);
+  if (wrap == MIRROR) return min(reflected % (2 * size), 2 * size - 1 - reflected % (2 * size));
+  return clamp(at, ivec2(0), size - 1);
+}
+
+// Selects where the weight is zero, so that an infinite neighbour does not spoil a texel that is hit exactly.
+vec4 gt_blend(vec4 a, vec4 b, float weight) {
+  return weight == 0.0 ? a : a * (1.0 - weight) + b * weight;
+}
+
+ivec4 gt_blend(ivec4 a, ivec4 b, float weight) {
+  return weight == 0.0 ? a : ivec4(roundEven(gt_blend(vec4(a), vec4(b), weight)));
+}
+
+#define SAMPLE(name, tap, Value, Sampler, decode)                                                      \
+  Value tap(Sampler source, ivec2 at, int wrap) {                                                      \
+    ivec2 inside = gt_wrap(at, textureSize(source, 0), wrap);                                          \
+    return wrap == ZERO && at != inside ? Value(0) : decode(texelFetch(source, inside, 0));            \
+  }                                                                                                    \
+  Value name(Sampler source, vec2 uv, ivec2 mode) {                                                    \
+    vec2 position = uv * vec2(textureSize(source, 0));                                                 \
+    if (mode.x != LINEAR) return tap(source, ivec2(floor(position)), mode.y);                          \
+    vec2 corner = floor(position - 0.5);                                                               \
+    vec2 weight = position - 0.5 - corner;                                                             \
+    ivec2 at = ivec2(corner);                                                                          \
+    Value low = gt_blend(tap(source, at, mode.y), tap(source, at + ivec2(1, 0), mode.y), weight.x);    \
+    at.y += 1;                                                                                         \
+    Value high = gt_blend(tap(source, at, mode.y), tap(source, at + ivec2(1, 0), mode.y), weight.x);   \
+    return gt_blend(low, high, weight.y);                                                              \
+  }
+SAMPLE(gt_sample_floats, gt_tap_floats, vec4, sampler2D, vec4)
+SAMPLE(gt_sample_FP16_COMPAT, gt_tap_FP16_COMPAT, vec4, usampler2D, gt_decode_halves)
+SAMPLE(gt_sample_FP32_COMPAT, gt_tap_FP32_COMPAT, vec4, usampler2D, uintBitsToFloat)
+SAMPLE(gt_sample_I32, gt_tap_I32, ivec4, isampler2D, ivec4)

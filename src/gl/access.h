@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "core/format.h"
+#include "gltensor/gl/filter.h"
+
+namespace gltensor::gl {
+
+/// The library's own way behind the public GL classes. Each throws `invalid_state` for an object that was moved from.
+struct Access {
+  static const std::shared_ptr<Device>& device(const GLContext& context) { return held(context.device_, "GLContext"); }
+  static const std::shared_ptr<Texture>& texture(const GLTexture& texture) {
+    return held(texture.texture_, "GLTexture");
+  }
+  static const std::shared_ptr<Filter>& filter(const GLFilter& filter) { return held(filter.filter_, "GLFilter"); }
+  static GLPlainTexture plain_texture(std::shared_ptr<Texture> texture) { return GLPlainTexture(std::move(texture)); }
+
+  template <class Pointer>
+  static const Pointer& held(const Pointer& pointer, const char* owner) {
+    if (!pointer) fail(ErrorCode::invalid_state, "this {} was moved from", owner);
+    return pointer;
+  }
+};
+
+}  // namespace gltensor::gl

@@ -1,0 +1,104 @@
+// The GL entry points of one context.
+#pragma once
+
+#include <glad/gles2.h>
+
+#include <string>
+#include <type_traits>
+
+#include "gltensor/gl/context.h"
+
+namespace gltensor::gl {
+
+// clang-format off
+#define GLTENSOR_GL_FUNCTIONS(X) \
+  X(ActiveTexture) X(AttachShader) X(BeginQuery) X(BindBuffer) X(BindBufferBase) X(BindBufferRange) \
+  X(BindFramebuffer) X(BindSampler) X(BindTexture) X(BindVertexArray) X(BufferData) X(CheckFramebufferStatus) \
+  X(ClearBufferfv) X(ClearBufferiv) X(ClearBufferuiv) X(ClientWaitSync) X(ColorMask) X(CompileShader) \
+  X(CreateProgram) X(CreateShader) X(DeleteBuffers) X(DeleteFramebuffers) X(DeleteProgram) X(DeleteQueries) \
+  X(DeleteSamplers) X(DeleteShader) X(DeleteSync) X(DeleteTextures) X(DeleteVertexArrays) X(DetachShader) X(Disable) \
+  X(DrawArrays) X(DrawBuffers) X(Enable) X(EnableVertexAttribArray) X(EndQuery) X(FenceSync) X(Finish) X(Flush) \
+  X(FramebufferTexture2D) X(FramebufferTextureLayer) X(GenBuffers) X(GenFramebuffers) X(GenQueries) X(GenSamplers) \
+  X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) X(GetActiveUniform) X(GetActiveUniformBlockName) \
+  X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) X(GetAttribLocation) X(GetBooleanv) X(GetInteger64i_v) \
+  X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) \
+  X(GetQueryiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetStringi) X(GetTexLevelParameteriv) \
+  X(GetUniformLocation) X(InvalidateFramebuffer) X(IsEnabled) X(IsTexture) X(LinkProgram) X(MapBufferRange) \
+  X(PauseTransformFeedback) X(PixelStorei) X(ReadPixels) X(ResumeTransformFeedback) X(SamplerParameteri) \
+  X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) \
+  X(Uniform1iv) X(Uniform1uiv) X(Uniform2fv) X(Uniform2iv) X(Uniform2uiv) X(Uniform3fv) X(Uniform3iv) X(Uniform3uiv) \
+  X(Uniform4fv) X(Uniform4iv) X(Uniform4uiv) X(UniformBlockBinding) X(UniformMatrix2fv) X(UniformMatrix2x3fv) \
+  X(UniformMatrix2x4fv) X(UniformMatrix3fv) X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) \
+  X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) X(UnmapBuffer) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) \
+  X(Viewport)
+// clang-format on
+
+/// Watches GL's error flag. It never throws, so GL can be called from destructors; `Device::check` reports.
+class ErrorWatch {
+ public:
+  struct Fault {
+    GLenum error = GL_NO_ERROR;
+    const char* function = nullptr;  ///< Known in debug mode only.
+  };
+
+  ErrorWatch(PFNGLGETERRORPROC get_error, bool every_call) : get_error_(get_error), every_call_(every_call) {}
+
+  void after(const char* function) {
+    if (every_call_) poll(function);
+  }
+  /// The first error since the last time, which this clears.
+  Fault take();
+
+ private:
+  void poll(const char* function);
+
+  PFNGLGETERRORPROC get_error_;
+  bool every_call_;
+  Fault first_;
+};
+
+template <class Pointer>
+struct Function;
+
+template <class Result, class... Args>
+struct Function<Result (*)(Args...)> {
+  Result (*pointer)(Args...);
+  const char* name;
+  ErrorWatch* watch;
+
+  Result operator()(Args... arguments) const {
+    if constexpr (std::is_void_v<Result>) {
+      pointer(arguments...);
+      watch->after(name);
+    } else {
+      const Result result = pointer(arguments...);
+      watch->after(name);
+      return result;
+    }
+  }
+};
+
+class Api {
+ public:
+  /// The context must be current. Throws `no_context` unless it is OpenGL ES 3.0 or later.
+  Api(const GLLoader& loader, bool debug);
+  Api(const Api&) = delete;
+  Api& operator=(const Api&) = delete;
+
+  [[nodiscard]] GLint integer(GLenum name) const;
+  [[nodiscard]] std::string string(GLenum name) const;
+  [[nodiscard]] ErrorWatch::Fault take_error() const { return watch_.take(); }
+
+ private:
+  GladGLES2Context table_;
+  mutable ErrorWatch watch_;
+
+ public:
+#define GLTENSOR_DECLARE(name) const Function<decltype(GladGLES2Context::name)> name{table_.name, "gl" #name, &watch_};
+  GLTENSOR_GL_FUNCTIONS(GLTENSOR_DECLARE)
+#undef GLTENSOR_DECLARE
+};
+
+std::string error_name(GLenum error);
+
+}  // namespace gltensor::gl

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "core/logger.h"
+#include "gl/api.h"
+#include "gl/driver_traits.h"
+#include "gl/egl_context.h"
+#include "gl/handle.h"
+#include "gl/host_state.h"
+
+namespace gltensor::gl {
+
+/// What a `GLContext` and its objects share. It outlives the context for as long as they do.
+/// Apart from `defer`, `close` and the constant facts, it may be used only while a `Current` holds it.
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  using Task = std::function<void(Device&)>;
+
+  /// `egl` is null for a context that only the host can make current.
+  static std::shared_ptr<Device> open(std::unique_ptr<EglContext> egl, const GLLoader& loader,
+                                      const ContextOptions& options);
+  Device(std::unique_ptr<EglContext> egl, const ContextOptions& options);
+  /// Frees every GL object, once no call or scope is using them.
+  void close() noexcept;
+
+  [[nodiscard]] const Api& gl() const { return *api_; }
+  [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
+  [[nodiscard]] const DriverTraits& traits() const { return traits_; }
+  [[nodiscard]] bool debug() const { return debug_; }
+  [[nodiscard]] const Logger& log() const { return log_; }
+  [[nodiscard]] ContextStats& stats() { return stats_; }
+  [[nodiscard]] Registry& registry() { return *registry_; }
+
+  /// Throws for any GL error since the last check. `doing` reads as "making a texture".
+  void check(std::string_view doing);
+  /// Waits until the GPU has done all its work.
+  void finish();
+  /// Hands the work so far to the GPU as a job of its own.
+  void flush() const { gl().Flush(); }
+
+  // These change bindings that the host's state saves on demand.
+  void bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler);
+  void bind_uniform_buffer(int index, GLuint buffer, std::size_t offset, std::size_t size);
+  void destroy(ObjectId id);
+
+  /// Runs `task` with the context held: now if this thread used it last, else at its next use, and never once it is
+  /// closed. This is how destructors stay safe on any thread.
+  void defer(Task task) noexcept;
+
+  /// This context's one `Service`, made from the device on first use and destroyed with the context.
+  template <class Service>
+  Service& service() {
+    const void* key = &kServiceKey<Service>;
+    for (const auto& [known, service] : services_) {
+      if (known == key) return *static_cast<Service*>(service.get());
+    }
+    const auto service = std::make_shared<Service>(*this);
+    services_.emplace_back(key, service);
+    return *service;
+  }
+
+ private:
+  friend class Current;
+  template <class Service>
+  static constexpr char kServiceKey = 0;
+
+  void claim(bool tidying);
+  void release() noexcept;
+  void begin();
+  void end() noexcept;
+  void run_deferred() noexcept;
+
+  std::unique_ptr<EglContext> egl_;
+  bool hosted_;
+  bool debug_;
+  Logger log_;
+  std::optional<Api> api_;
+  std::optional<Registry> registry_;
+  std::optional<HostState> host_;
+  Capabilities capabilities_;
+  DriverTraits traits_;
+  ContextStats stats_;
+  std::vector<std::pair<const void*, std::shared_ptr<void>>> services_;
+  int depth_ = 0;
+  bool lost_ = false;
+
+  std::atomic<std::thread::id> user_;
+  std::atomic<bool> closing_ = false;
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable released_;
+  std::thread::id last_user_;
+  bool tidying_ = false;
+  bool closed_ = false;
+  std::vector<Task> deferred_;
+};
+
+/// Holds a device for this thread, with its context current and in the baseline state.
+class Current {
+ public:
+  enum class Purpose {
+    work,
+    /// For destructors: other threads wait for it instead of failing, and a closing or lost context is accepted.
+    tidying,
+  };
+
+  explicit Current(Device& device, Purpose purpose = Purpose::work);
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current();
+
+ private:
+  void leave() noexcept;
+
+  std::shared_ptr<Device> device_;
+  std::optional<EglContext::Binding> displaced_;
+};
+
+}  // namespace gltensor::gl

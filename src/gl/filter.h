@@ -1,0 +1,77 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "gl/filter_source.h"
+#include "gl/uniform_blocks.h"
+#include "gl/uniforms.h"
+
+namespace gltensor::gl {
+
+struct Draw {
+  std::span<const Texture* const> inputs{};  ///< A texture or null for each of the filter's slots.
+  std::span<const Target> outputs{};
+  std::optional<Rect> region{};
+  std::span<const UniformBlocks::Range> blocks{};
+};
+
+/// What stands behind a `GLFilter` and behind every kernel. It needs the context current, apart from destruction.
+/// Its errors do not carry its name; callers add what suits them.
+class Filter {
+ public:
+  /// Parses, and compiles nothing yet. A `library` replaces that of the texture macros, and so includes it.
+  Filter(Device& device, std::string_view name, std::string_view source, const Tags& tags, const FilterOptions& options,
+         const glsl::Library* library = nullptr);
+
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const FilterSource& source() const { return source_; }
+  [[nodiscard]] Uniforms& uniforms() { return uniforms_; }
+  [[nodiscard]] UniformBlocks& blocks() { return blocks_; }
+  /// Throws `unknown_name`.
+  [[nodiscard]] std::size_t slot(std::string_view input) const;
+
+  void compile_default();
+  /// Starts compiling what `draw` needs, and does not wait.
+  void submit(const Draw& draw);
+  /// Makes every GL object that `draw` needs.
+  void prepare(const Draw& draw);
+  void run(const Draw& draw);
+
+ private:
+  struct Unit {
+    std::size_t slot;
+    GLint sampling;  ///< The location of its modes, where they are emulated.
+  };
+  struct Compiled {
+    glsl::Variant variant;
+    Program program;
+    // The rest is known once it is linked.
+    std::optional<Geometry> geometry{};
+    std::vector<Unit> units{};
+    Uniforms::Sent sent{};
+    UniformBlocks::Bindings bindings{};
+  };
+
+  Compiled& submitted(const glsl::Variant& variant);
+  Compiled& linked(const glsl::Variant& variant);
+  void link(Compiled& compiled);
+  Compiled& checked(const Draw& draw);
+  void check_outputs(const Draw& draw) const;
+  void check_inputs(const Draw& draw) const;
+
+  std::shared_ptr<Device> device_;
+  std::string name_;
+  FilterSource source_;
+  const glsl::Library& library_;
+  Uniforms uniforms_;
+  UniformBlocks blocks_;
+  std::list<Compiled> programs_;  // the latest used first
+  glsl::Variant wanted_;          // kept to spare each draw its allocations
+};
+
+}  // namespace gltensor::gl

@@ -1,0 +1,179 @@
+#include "gl/filter_source.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/integers.h"
+#include "shaders.h"
+
+namespace gltensor::gl {
+namespace {
+
+/// Adds the vertex shader's variables to the fragment shader's; one that both declare is the same variable.
+void merge(std::vector<glsl::Variable>& into, const std::vector<glsl::Variable>& more) {
+  for (const glsl::Variable& variable : more) {
+    const glsl::Variable* known = glsl::find(into, variable.name);
+    if (!known) {
+      into.push_back(variable);
+      continue;
+    }
+    glsl::Variable& same = into[known - into.data()];
+    same.sampled = same.sampled || variable.sampled;
+    for (int i = 0; i < std::min(same.count, variable.count); ++i) same.used[i] = same.used[i] || variable.used[i];
+  }
+}
+
+// Storages that take the same shader text share a program, under the name of FP32.
+GLTexture::Type read_as(const Storage& storage) {
+  return storage.components == Components::floating ? GLTexture::FP32 : storage.type;
+}
+GLTexture::Type written_as(const Storage& storage) { return storage.encode.empty() ? read_as(storage) : storage.type; }
+
+Components components_of(std::string_view type) {
+  if (type.starts_with('u')) return Components::unsigned_integer;
+  return type.starts_with('i') ? Components::integer : Components::floating;
+}
+
+}  // namespace
+
+FilterSource::FilterSource(const Capabilities& capabilities, std::string_view source, const Tags& tags,
+                           const FilterOptions& options)
+    : capabilities_(capabilities) {
+  std::set<std::string> used_tags;
+  fragment_ = glsl::preprocess(glsl::tokenize(source, tags, used_tags), capabilities);
+  interface_ = glsl::read_interface(fragment_.code);
+  if (options.vertex_shader.empty()) {
+    vertex_ = glsl::preprocess(glsl::tokenize(shaders::kStockVertex, {}, used_tags), capabilities);
+    vertex_.version = fragment_.version;
+    attributes_ = {"a_position", "", false};
+  } else {
+    blame("vertex shader", [&] {
+      vertex_ = glsl::preprocess(glsl::tokenize(options.vertex_shader, tags, used_tags), capabilities);
+      merge_vertex_interface(options);
+    });
+  }
+  for (const auto& [tag, value] : tags) {
+    if (used_tags.count(tag) == 0)
+      fail(ErrorCode::unknown_name, "the tag {0} has a value, but no $({0}) stands in the source", tag);
+  }
+  check_limits();
+  for (std::size_t i = 0; i < interface_.inputs.size(); ++i) {
+    const glsl::Variable& input = interface_.inputs[i];
+    for (int element = 0; element < input.count; ++element) {
+      slots_.push_back({input.element_name(element), i, element, input.used[element]});
+    }
+  }
+}
+
+void FilterSource::merge_vertex_interface(const FilterOptions& options) {
+  const glsl::Interface vertex = glsl::read_interface(vertex_.code);
+  if (!glsl::find(vertex.attributes, options.position_attribute)) {
+    fail(ErrorCode::unknown_name,
+         "it declares no attribute \"{}\"; set position_attribute to its name for the position",
+         options.position_attribute);
+  }
+  attributes_ = {options.position_attribute, options.texcoord_attribute, true};
+  merge(interface_.inputs, vertex.inputs);
+  merge(interface_.uniforms, vertex.uniforms);
+  merge(interface_.blocks, vertex.blocks);
+}
+
+void FilterSource::check_limits() const {
+  // Drivers give an array a unit for each element up to the last that is read.
+  std::int64_t units = 0;
+  for (const glsl::Variable& input : interface_.inputs) {
+    units += input.used.rend() - std::find(input.used.rbegin(), input.used.rend(), true);
+  }
+  if (units > capabilities_.max_inputs) {
+    fail(ErrorCode::limit_exceeded, "the shader reads {} inputs; this device's limit is {}", units,
+         capabilities_.max_inputs);
+  }
+  for (const glsl::Variable& output : interface_.outputs) {
+    if (output.location + output.count > capabilities_.max_outputs) {
+      fail(ErrorCode::limit_exceeded, "output \"{}\" is at location {}; this device's limit is {} outputs", output.name,
+           output.location + output.count - 1, capabilities_.max_outputs);
+    }
+    if (const glsl::Variable* first = output_at(output.location); first != &output) {
+      fail(ErrorCode::bad_shader, R"(outputs "{}" and "{}" are both at location {})", first->name, output.name,
+           output.location);
+    }
+  }
+}
+
+const glsl::Variable* FilterSource::output_at(int location) const {
+  for (const glsl::Variable& output : interface_.outputs) {
+    if (location >= output.location && location < output.location + output.count) return &output;
+  }
+  return nullptr;
+}
+
+glsl::Variant FilterSource::default_variant() const {
+  const GLTexture::Type halves = renderable_type(GLTexture::FP16, capabilities_);
+  glsl::Variant variant;
+  for (std::size_t input = 0; input < interface_.inputs.size(); ++input) variant.inputs.push_back(form_of(input, {}));
+  while (const glsl::Variable* output = output_at(count_of(variant.outputs))) {
+    variant.outputs.push_back(output->adapts() ? halves : GLTexture::FP32);
+  }
+  return variant;
+}
+
+glsl::InputForm FilterSource::form_of(std::size_t input, std::span<const Texture* const> elements) const {
+  const glsl::Variable& declared = interface_.inputs[input];
+  glsl::InputForm form{read_as(storage_of(renderable_type(GLTexture::FP16, capabilities_)))};
+  const Texture* first = nullptr;
+  for (int i = 0; i < count_of(elements); ++i) {
+    const Texture* texture = elements[i];
+    if (!texture) continue;
+    const bool emulates = declared.sampled && texture->emulates_sampling();
+    if (declared.adapts()) {
+      if (first && &first->storage() != &texture->storage()) {
+        fail(ErrorCode::type_mismatch,
+             "input \"{}\" is {} but an earlier element is {}; an array's elements share a storage",
+             declared.element_name(i), texture->storage().name, first->storage().name);
+      }
+      first = texture;
+      form = {read_as(texture->storage()), texture->is_array(), form.emulates_sampling || emulates};
+    } else if (declared.type != glsl::sampler_type({texture->storage().type, texture->is_array()})) {
+      fail(ErrorCode::type_mismatch, "input \"{}\" is a {}, which cannot read {}; declare it with TEXTURE_INPUT",
+           declared.element_name(i), declared.type, texture->storage().name);
+    } else if (emulates) {
+      fail(ErrorCode::unsupported,
+           "this device cannot filter and wrap input \"{}\" as its texture asks; use TEXTURE_INPUT and TEXTURE_SAMPLE",
+           declared.element_name(i));
+    }
+  }
+  return form;
+}
+
+void FilterSource::check_output(int location, const Storage& storage) const {
+  const glsl::Variable* output = output_at(location);
+  if (!output)
+    fail(ErrorCode::invalid_argument, "output {0} was given, but the shader has none at location {0}", location);
+  if (!output->adapts() && components_of(output->type) != storage.components) {
+    fail(ErrorCode::type_mismatch, "output {} is {}, which the {} \"{}\" cannot write; declare it with TEXTURE_OUTPUT",
+         location, storage.name, output->type, output->name);
+  }
+}
+
+void FilterSource::find_variant(std::span<const Texture* const> inputs, std::span<const Target> outputs,
+                                glsl::Variant& variant) const {
+  variant.inputs.clear();
+  for (std::size_t input = 0; input < interface_.inputs.size(); ++input) {
+    variant.inputs.push_back(form_of(input, inputs.first(interface_.inputs[input].count)));
+    inputs = inputs.subspan(interface_.inputs[input].count);
+  }
+  variant.outputs.clear();
+  for (int location = 0; location < count_of(outputs); ++location) {
+    const Storage& storage = outputs[location].texture->storage();
+    check_output(location, storage);
+    variant.outputs.push_back(output_at(location)->adapts() ? written_as(storage) : GLTexture::FP32);
+  }
+}
+
+std::string FilterSource::text_for(glsl::Stage stage, const glsl::Variant& variant, const glsl::Library& library,
+                                   bool checks_fetches) const {
+  return glsl::specialize(stage == glsl::Stage::vertex ? vertex_ : fragment_, stage, interface_, variant, library,
+                          checks_fetches);
+}
+
+}  // namespace gltensor::gl

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gl/framebuffers.h"
+#include "gl/geometry.h"
+#include "gl/glsl/specialize.h"
+
+namespace gltensor::gl {
+
+/// A filter's shaders, parsed: what they declare, which textures they accept, and their text for each. It calls no GL.
+class FilterSource {
+ public:
+  /// One sampler: an input, or an element of an array of them.
+  struct Slot {
+    std::string name;
+    std::size_t input;
+    int element;
+    bool used;
+  };
+
+  FilterSource(const Capabilities& capabilities, std::string_view source, const Tags& tags,
+               const FilterOptions& options);
+
+  [[nodiscard]] const glsl::Interface& interface() const { return interface_; }
+  [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
+  [[nodiscard]] const Geometry::Attributes& attributes() const { return attributes_; }
+  /// Whether a draw is sure to write every texel of its viewport.
+  [[nodiscard]] bool covers_target() const { return !attributes_.quad && !interface_.discards; }
+
+  /// Half storage for everything.
+  [[nodiscard]] glsl::Variant default_variant() const;
+  /// `inputs` has a texture or null for each slot. Throws if the shader cannot take these textures.
+  void find_variant(std::span<const Texture* const> inputs, std::span<const Target> outputs,
+                    glsl::Variant& variant) const;
+  [[nodiscard]] std::string text_for(glsl::Stage stage, const glsl::Variant& variant, const glsl::Library& library,
+                                     bool checks_fetches) const;
+
+ private:
+  void merge_vertex_interface(const FilterOptions& options);
+  void check_limits() const;
+  [[nodiscard]] glsl::InputForm form_of(std::size_t input, std::span<const Texture* const> elements) const;
+  [[nodiscard]] const glsl::Variable* output_at(int location) const;
+  void check_output(int location, const Storage& storage) const;
+
+  const Capabilities& capabilities_;
+  glsl::Unit vertex_;
+  glsl::Unit fragment_;
+  glsl::Interface interface_;
+  std::vector<Slot> slots_;
+  Geometry::Attributes attributes_;
+};
+
+}  // namespace gltensor::gl

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "gl/program.h"
+
+namespace gltensor::gl {
+
+/// The vertices that one program draws: a quad for a user's vertex shader, and one large triangle for the stock one.
+class Geometry {
+ public:
+  struct Attributes {
+    std::string position;
+    std::string texcoord;
+    bool quad = false;
+  };
+
+  /// Throws `unbound` if the program has any other attribute.
+  Geometry(Device& device, const Program& program, const Attributes& attributes);
+
+  void draw() const;
+
+ private:
+  Device& device_;
+  Handle vertex_array_;
+  bool quad_;
+};
+
+}  // namespace gltensor::gl

@@ -1,0 +1,137 @@
+#include "gl/glsl/specialize.h"
+
+#include "core/integers.h"
+#include "gl/storage.h"
+#include "shaders.h"
+
+namespace gltensor::gl::glsl {
+namespace {
+
+std::string_view value_type(GLTexture::Type type) { return type == GLTexture::I32 ? "ivec4" : "vec4"; }
+
+class Specializer {
+ public:
+  Specializer(const Interface& interface, const Variant& variant, bool checks_fetches)
+      : interface_(interface), variant_(variant), checks_fetches_(checks_fetches) {}
+
+  Tokens run(TokenSpan code, Stage stage) {
+    const auto adapts = [](const Variable& output) { return output.adapts(); };
+    wraps_main_ = stage == Stage::fragment && std::any_of(interface_.outputs.begin(), interface_.outputs.end(), adapts);
+    rewrite(code, 0);
+    if (wraps_main_) add_main();
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr int kDeepestNesting = 100;
+
+  void add(std::string_view code, const Token& at) { append(result_, generated(code, at.line)); }
+
+  void rewrite(TokenSpan code, int depth) {
+    if (depth > kDeepestNesting) fail_at(code[0].line, "texture macros nest more than {} deep", kDeepestNesting);
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      const Token& token = code[i];
+      if (token == "TEXTURE_INPUT") {
+        declare_input(macro_arguments(code, i, 1)[0]);
+      } else if (token == "TEXTURE_OUTPUT") {
+        declare_output(macro_arguments(code, i, 2)[1][0]);
+      } else if (token == "TEXTURE_LOAD" || token == "TEXTURE_SAMPLE") {
+        read(token, macro_arguments(code, i, 2), depth);
+      } else {
+        // TEXTURE_STORE leaves only its brackets: the generated main does the packing.
+        if (token != "TEXTURE_STORE") result_.push_back(token);
+        if (token == "main" && wraps_main_) result_.back().text = "gt_main";
+        continue;
+      }
+      i = closing_bracket(code, i + 1);
+    }
+  }
+
+  [[nodiscard]] std::size_t index_of(const Variable& input) const { return &input - interface_.inputs.data(); }
+
+  void declare_input(TokenSpan declarator) {
+    const Token& name = declarator[0];
+    const Variable* input = find(interface_.inputs, name.text);
+    if (!input) fail_at(name.line, "TEXTURE_INPUT must be a statement of its own, outside any function");
+    const InputForm& form = variant_.inputs[index_of(*input)];
+    if (form.emulates_sampling) {
+      add(text("uniform highp ivec2 {}", sampling_uniform(index_of(*input))), name);
+      append(result_, declarator.subspan(1));
+      add(";", name);
+    }
+    add(text("uniform highp {}", sampler_type(form)), name);
+    append(result_, declarator);
+  }
+
+  void declare_output(const Token& name) {
+    const Variable* output = find(interface_.outputs, name.text);
+    if (!output) fail_at(name.line, "TEXTURE_OUTPUT must be a statement of its own, outside any function");
+    const bool drawn = output->location < count_of(variant_.outputs);
+    add(text("highp {0} {1} = {0}(0)", value_type(drawn ? variant_.outputs[output->location] : GLTexture::FP32),
+             name.text),
+        name);
+  }
+
+  void read(const Token& macro, const std::vector<TokenSpan>& arguments, int depth) {
+    const TokenSpan texture = arguments[0];
+    const Variable* input = find(interface_.inputs, texture[0].text);
+    // A sampler that the user declared, or a function's parameter, is read as it is.
+    const InputForm form = input && input->adapts() ? variant_.inputs[index_of(*input)] : InputForm{GLTexture::FP32};
+    const Storage& storage = storage_of(form.type);
+    const bool loads = macro == "TEXTURE_LOAD";
+    const bool emulated = !loads && form.emulates_sampling;
+    if (emulated) {
+      add(text("(gt_sample_{}(", storage.components == Components::floating ? "floats" : storage.name), macro);
+    } else {
+      add(text("{}({}(", storage.decode, loads ? (checks_fetches_ ? "gt_checked_fetch" : "texelFetch") : "texture"),
+          macro);
+    }
+    append(result_, texture);
+    add(",", macro);
+    rewrite(arguments[1], depth + 1);
+    if (emulated) {
+      add(", " + sampling_uniform(index_of(*input)), macro);
+      append(result_, texture.subspan(1));
+    }
+    add(loads ? ", 0))" : "))", macro);
+  }
+
+  void add_main() {
+    std::string declarations;
+    std::string stores;
+    for (const Variable& output : interface_.outputs) {
+      if (!output.adapts() || output.location >= count_of(variant_.outputs)) continue;
+      const Storage& storage = storage_of(variant_.outputs[output.location]);
+      declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
+      stores += text("gt_out{} = {}({});", output.location, storage.encode, output.name);
+    }
+    append(result_, generated(text("{} void main() {{ gt_main(); {} }}", declarations, stores)));
+  }
+
+  const Interface& interface_;
+  const Variant& variant_;
+  bool checks_fetches_;
+  bool wraps_main_ = false;
+  Tokens result_;
+};
+
+}  // namespace
+
+std::string sampling_uniform(std::size_t input) { return text("gt_sampling{}", input); }
+
+std::string sampler_type(const InputForm& form) {
+  const Components components = storage_of(form.type).components;
+  const char* prefix = components == Components::floating ? "" : (components == Components::integer ? "i" : "u");
+  return text("{}sampler2D{}", prefix, form.is_array_texture ? "Array" : "");
+}
+
+std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
+                       const Library& library, bool checks_fetches) {
+  const Tokens code = Specializer(interface, variant, checks_fetches).run(unit.code, stage);
+  Tokens whole = generated(shaders::kPrecision);
+  append(whole, library.needed_by(code));
+  append(whole, code);
+  return text("#version {} es\n{}{}", unit.version, unit.directives, print(whole));
+}
+
+}  // namespace gltensor::gl::glsl

@@ -1,0 +1,40 @@
+// Turns the texture macros into plain GLSL for one combination of storages.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "gl/glsl/interface.h"
+#include "gl/glsl/library.h"
+#include "gl/glsl/preprocessor.h"
+
+namespace gltensor::gl::glsl {
+
+struct InputForm {
+  GLTexture::Type type = GLTexture::FP16;
+  bool is_array_texture = false;
+  bool emulates_sampling = false;
+
+  auto operator<=>(const InputForm&) const = default;
+};
+
+/// What a program is specialised for.
+struct Variant {
+  std::vector<InputForm> inputs;         ///< For each of the interface's inputs.
+  std::vector<GLTexture::Type> outputs;  ///< For each location that is drawn to.
+
+  bool operator==(const Variant&) const = default;
+};
+
+/// The `ivec2` uniform that carries an input's filter and wrap modes to emulated sampling.
+std::string sampling_uniform(std::size_t input);
+/// The sampler type that suits a texture.
+std::string sampler_type(const InputForm& form);
+
+enum class Stage { vertex, fragment };
+
+/// The text for the driver. With `checks_fetches`, a `TEXTURE_LOAD` out of range gives NaN.
+std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
+                       const Library& library, bool checks_fetches);
+
+}  // namespace gltensor::gl::glsl

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "gl/device.h"
+#include "gl/storage.h"
+
+namespace gltensor::gl {
+
+struct Extent {
+  int width = 1;
+  int height = 1;
+  int layers = 1;  ///< More than one makes an array texture.
+
+  [[nodiscard]] std::size_t texels() const { return static_cast<std::size_t>(width) * height * layers; }
+  auto operator<=>(const Extent&) const = default;
+};
+
+struct Sampling {
+  TextureFilter filter = TextureFilter::nearest;
+  TextureWrap wrap = TextureWrap::clamp;
+
+  auto operator<=>(const Sampling&) const = default;
+};
+
+/// A GL texture, ours or the host's. Every call needs the context current, apart from the accessors and destruction.
+class Texture {
+ public:
+  /// Allocates, with undefined contents.
+  Texture(Device& device, GLTexture::Type type, Extent extent, Sampling sampling = {}, int row_padding = 0);
+  /// Borrows.
+  Texture(Device& device, GLuint name, GLTexture::Type type, Extent extent, Sampling sampling, int row_padding);
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  ~Texture();
+
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] const Storage& storage() const { return storage_; }
+  [[nodiscard]] GLuint name() const { return name_; }
+  [[nodiscard]] GLenum target() const { return is_array() ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D; }
+  [[nodiscard]] bool is_array() const { return extent_.layers > 1; }
+  [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] const Sampling& sampling() const { return sampling_; }
+  void set_sampling(const Sampling& sampling);
+  [[nodiscard]] int row_padding() const { return row_padding_; }
+  [[nodiscard]] std::size_t bytes() const { return extent_.texels() * storage_.texel_bytes(); }
+  [[nodiscard]] bool renderable() const { return is_renderable(storage_.type, device_->capabilities()); }
+  /// Whether the driver cannot filter and wrap this texture as asked, so that the shader has to.
+  [[nodiscard]] bool emulates_sampling() const { return native_sampling() != sampling_; }
+
+  /// Counts gltensor's writes, so that a tensor which reads this texture later can tell that it has changed.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
+  void note_write() { ++version_; }
+
+  /// Binds with a sampler object, which overrides a borrowed texture's parameters without changing them.
+  void bind(int unit) const;
+  void clear(const std::array<float, 4>& value);
+
+ private:
+  void check_size() const;
+  void check_borrowed() const;
+  [[nodiscard]] Sampling native_sampling() const;
+
+  std::shared_ptr<Device> device_;
+  const Storage& storage_;
+  Extent extent_;
+  Sampling sampling_;
+  int row_padding_;
+  Handle owned_;
+  GLuint name_ = 0;
+  GLuint sampler_ = 0;
+  std::uint64_t version_ = 0;
+};
+
+}  // namespace gltensor::gl

@@ -1,0 +1,166 @@
+#include "gl/transfer.h"
+
+#include <cstring>
+
+#include "gl/filter.h"
+#include "gl/framebuffers.h"
+#include "shaders.h"
+
+namespace gltensor::gl {
+namespace {
+
+template <class Memory>
+BasicTexelView<Memory> view_of(const Texture& texture, Extent extent) {
+  return {.width = extent.width,
+          .height = extent.height * extent.layers,
+          .stride = extent.width + texture.row_padding(),
+          .channels = texture.storage().channels,
+          .type = texture.storage().value_type};
+}
+
+struct ReadFormat {
+  GLenum format;
+  GLenum component_type;
+  std::size_t texel_bytes;
+};
+
+/// The texture's own layout if the driver names it for the bound framebuffer, else the pair that ES 3.0 guarantees.
+ReadFormat read_format(const Device& device, const Storage& storage) {
+  const Api& gl = device.gl();
+  if (device.capabilities().profile == Profile::native &&
+      static_cast<GLenum>(gl.integer(GL_IMPLEMENTATION_COLOR_READ_FORMAT)) == storage.format &&
+      static_cast<GLenum>(gl.integer(GL_IMPLEMENTATION_COLOR_READ_TYPE)) == storage.component_type) {
+    return {storage.format, storage.component_type, storage.texel_bytes()};
+  }
+  if (storage.components != Components::floating) return {GL_RGBA_INTEGER, storage.component_type, 16};
+  if (storage.value_type == DataType::uint8) return {GL_RGBA, GL_UNSIGNED_BYTE, 4};
+  return {GL_RGBA, GL_FLOAT, 16};
+}
+
+/// The sizes are constants so that each copy is one move.
+template <std::size_t kWide, std::size_t kNarrow>
+void keep_leading_bytes(const void* wide, std::byte* narrow, std::size_t texels) {
+  for (std::size_t i = 0; i < texels; ++i) {
+    std::memcpy(narrow + i * kNarrow, static_cast<const std::byte*>(wide) + i * kWide, kNarrow);
+  }
+}
+
+/// Only what can be drawn to can be read, so a borrowed texture that cannot is drawn into one that can.
+class Stager {
+ public:
+  explicit Stager(Device& device) : device_(device), copy_(device, "copy", shaders::kCopy, {}, {}) {}
+
+  std::unique_ptr<Texture> stage(const Texture& texture) {
+    auto staged = std::make_unique<Texture>(device_, texture.storage().type, texture.extent());
+    const Texture* input = &texture;
+    const Target output{staged.get()};
+    copy_.run({.inputs = {&input, 1}, .outputs = {&output, 1}});
+    return staged;
+  }
+
+ private:
+  Device& device_;
+  Filter copy_;
+};
+
+}  // namespace
+
+void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
+  Device& device = texture.device();
+  const Api& gl = device.gl();
+  const Storage& storage = texture.storage();
+  TexelView view = view_of<void>(texture, extent);
+  const std::size_t size = storage.texel_bytes() * view.stride * view.height;
+
+  const PixelBuffers::Lease pixels = device.service<PixelBuffers>().lease(GL_PIXEL_UNPACK_BUFFER, size);
+  Mapping mapping(pixels->buffer, size, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+  view.data = mapping.data();
+  if (device.debug()) std::memset(view.data, 0xff, size);  // NaN in both float types
+  writer(view);
+  mapping.unmap();
+
+  texture.bind(0);
+  gl.PixelStorei(GL_UNPACK_ROW_LENGTH, view.stride);
+  if (texture.is_array()) {
+    gl.TexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, 0, 0, extent.width, extent.height, extent.layers, storage.format,
+                     storage.component_type, nullptr);
+  } else {
+    gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, extent.width, extent.height, storage.format, storage.component_type,
+                     nullptr);
+  }
+  texture.note_write();
+  device.stats().bytes_uploaded += size;
+  device.check("uploading a texture");
+}
+
+Readback::Readback(Texture& texture, Extent extent) : extent_(extent), view_(view_of<const void>(texture, extent)) {
+  if (texture.renderable()) {
+    read_layers(texture);
+  } else {
+    read_layers(*texture.device().service<Stager>().stage(texture));
+  }
+  texture.device().check("reading a texture");
+}
+
+void Readback::read_layers(Texture& texture) {
+  Device& device = texture.device();
+  const auto bind = [&](int layer) {
+    const Target target{&texture, layer};
+    device.service<Framebuffers>().bind(GL_READ_FRAMEBUFFER, {&target, 1});
+  };
+  bind(0);
+  const ReadFormat format = read_format(device, texture.storage());
+  read_texel_bytes_ = format.texel_bytes;
+  read_as_floats_ = format.component_type == GL_FLOAT;
+  buffer_ = device.service<PixelBuffers>().lease(GL_PIXEL_PACK_BUFFER, texels() * read_texel_bytes_);
+  buffer_->buffer.bind();
+  device.gl().PixelStorei(GL_PACK_ROW_LENGTH, view_.stride);
+  for (int layer = 0; layer < extent_.layers; ++layer) {
+    if (layer > 0) bind(layer);
+    const std::size_t offset = texels() / extent_.layers * layer * read_texel_bytes_;
+    device.gl().ReadPixels(0, 0, extent_.width, extent_.height, format.format, format.component_type,
+                           reinterpret_cast<void*>(offset));  // NOLINT(performance-no-int-to-ptr): GL's convention
+  }
+}
+
+void Readback::submit() {
+  Device& device = buffer_->buffer.device();
+  fence_ = Handle(device, Kind::fence);
+  device.flush();
+}
+
+bool Readback::ready() const {
+  Device& device = buffer_->buffer.device();
+  const GLenum state = device.gl().ClientWaitSync(fence_.fence(), 0, 0);
+  device.check("polling a read");
+  return state != GL_TIMEOUT_EXPIRED;
+}
+
+void Readback::collect(const TexelReader& reader) const {
+  const Mapping mapping(buffer_->buffer, texels() * read_texel_bytes_, GL_MAP_READ_BIT);
+  // Mapping waited for the GPU, so any fault in the work that made these texels is known by now.
+  buffer_->buffer.device().check("reading a texture");
+  ConstTexelView view = view_;
+  view.data = mapping.data();
+  if (const std::size_t texel_bytes = size_of(view.type) * view.channels; texel_bytes != read_texel_bytes_) {
+    buffer_->scratch.resize(texels() * texel_bytes);
+    narrow(mapping.data(), buffer_->scratch.data());
+    view.data = buffer_->scratch.data();
+  }
+  reader(view);
+}
+
+void Readback::narrow(const void* wide, std::byte* texels) const {
+  const std::size_t count = this->texels();
+  if (read_as_floats_) {
+    convert({static_cast<const float*>(wide), count * 4}, {reinterpret_cast<half*>(texels), count * 4});
+  } else if (view_.type == DataType::float16) {
+    keep_leading_bytes<16, 8>(wide, texels, count);
+  } else if (view_.channels == 2) {
+    keep_leading_bytes<4, 2>(wide, texels, count);
+  } else {
+    keep_leading_bytes<4, 1>(wide, texels, count);
+  }
+}
+
+}  // namespace gltensor::gl

@@ -1,0 +1,40 @@
+// Texels between host memory and textures, through pixel buffers. The layers of an array follow each other as rows.
+#pragma once
+
+#include <functional>
+
+#include "gl/buffer.h"
+#include "gl/texture.h"
+
+namespace gltensor::gl {
+
+using TexelWriter = std::function<void(const TexelView&)>;
+using TexelReader = std::function<void(const ConstTexelView&)>;
+
+/// Fills the corner `extent` of a texture.
+void upload(Texture& texture, Extent extent, const TexelWriter& writer);
+
+/// A read in flight, of the corner `extent` of a texture.
+class Readback {
+ public:
+  Readback(Texture& texture, Extent extent);
+
+  /// Starts the GPU on the read, so that `ready` can become true with nobody waiting.
+  void submit();
+  [[nodiscard]] bool ready() const;
+  void collect(const TexelReader& reader) const;
+
+ private:
+  void read_layers(Texture& texture);
+  void narrow(const void* wide, std::byte* texels) const;
+  [[nodiscard]] std::size_t texels() const { return static_cast<std::size_t>(view_.stride) * view_.height; }
+
+  Extent extent_;
+  ConstTexelView view_;
+  std::size_t read_texel_bytes_ = 0;
+  bool read_as_floats_ = false;
+  PixelBuffers::Lease buffer_;
+  Handle fence_;
+};
+
+}  // namespace gltensor::gl
