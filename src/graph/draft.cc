@@ -1,0 +1,148 @@
+#include "graph/draft.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/format.h"
+#include "core/integers.h"
+#include "graph/fold.h"
+
+namespace gltensor::graph {
+namespace {
+
+// Compile time grows faster than a shader does, and some Adreno compilers crash on very long ones.
+constexpr std::size_t kMostTerms = 600;
+constexpr double kMostCost = 300;
+// Most of the terms of an image step choose a channel, and fold away in the shader.
+constexpr int kImageScale = 4;
+
+bool is_scalar_constant(const Node& node) { return node.is_constant() && node.shape.elements() == 1; }
+
+double product(const Sizes& sizes) { return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<>()); }
+
+/// The axis of the stage's output that a reduction's `axis` has become, or -1.
+int follow_axis(int axis, const Exprs& at) {
+  return axis >= 0 && at[axis].term().op == Op::variable ? static_cast<int>(at[axis].term().value) : -1;
+}
+
+std::string describe(std::vector<std::string_view> names) {
+  constexpr std::size_t kMostNames = 8;
+  std::reverse(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  const std::size_t more = names.size() - std::min(names.size(), kMostNames);
+  names.resize(names.size() - more);
+  return join(names, " + ") + (more > 0 ? text(" + {} more", more) : "");
+}
+
+}  // namespace
+
+Draft::Draft(const NodePtr& output) : stage_{.output = output, .wide = output->wide} {
+  coordinates_ = recorder_.variables(output->shape);
+  stage_.result = recorder_.load(output, coordinates_).id;
+  open_[output.get()] = {stage_.result};
+}
+
+bool Draft::in_loop(TermId id) const {
+  return (recorder_.formula()[id].variables & ~kAccumulatorBit) >> Reduce::kFirstLoopVariable != 0;
+}
+
+double Draft::evaluations(const Node& node) const {
+  double total = 0;
+  for (const TermId id : loads(node)) {
+    total += in_loop(id) ? loop_evaluations_ : static_cast<double>(output()->shape.elements());
+  }
+  return total;
+}
+
+bool Draft::loads_in_place(const Node& node) const {
+  const std::vector<TermId>& at = recorder_.formula()[*loads(node).begin()].operands;
+  return node.shape == output()->shape &&
+         std::equal(at.begin(), at.end(), coordinates_.begin(), [](TermId a, const Expr& b) { return a == b.id; });
+}
+
+bool Draft::has_room(const Node& node, const std::vector<NodePtr>& inputs, std::size_t terms, double cost,
+                     int most_sources) const {
+  const auto is_new = [&](const NodePtr& input) {
+    return !is_scalar_constant(*input) && open_.count(input.get()) == 0;
+  };
+  const auto sources = count_of(open_) - 1 + std::count_if(inputs.begin(), inputs.end(), is_new);
+  const std::size_t copies = loads(node).size();
+  const int scale = node.is(Map::Form::image) ? kImageScale : 1;
+  return sources <= most_sources && recorder_.formula().terms.size() + terms * copies <= kMostTerms * scale &&
+         cost_ + cost * static_cast<double>(copies) <= kMostCost * scale;
+}
+
+Expr Draft::load(const NodePtr& source, const Exprs& at) {
+  if (is_scalar_constant(*source)) return recorder_.literal(kind_of(source->type), fold(source)->get(0));
+  const Expr value = recorder_.load(source, at);
+  if (value.known()) return value;
+  const auto [loads, is_new] = open_.try_emplace(source.get());
+  loads->second.insert(value.id);
+  if (is_new) new_sources_.push_back(source.get());
+  return value;
+}
+
+Expr Draft::substitute(const Node& node, const Formula& formula, TermId root, const Exprs& at) {
+  cost_ += formula.cost(root);
+  return Rewriter(formula, recorder_, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
+    const Term& term = formula[id];
+    if (term.op == Op::load) return load(node.inputs[term.value], rewriter.operands(id));
+    if (term.op == Op::variable && term.value < Reduce::kFirstLoopVariable) return at[term.value];
+    return std::nullopt;
+  })(root);
+}
+
+Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
+  if (const Map* map = node->as<Map>()) return substitute(*node, map->formula, map->result, at);
+  const auto results = static_cast<double>(output()->shape.elements());
+  if (const Reduce* reduce = node->as<Reduce>()) {
+    const Expr body = substitute(*node, reduce->formula, reduce->body, at);
+    stage_.loop = {body.id, reduce->combine, reduce->loops, node->type};
+    stage_.blocking = {follow_axis(reduce->blocking.lanes, at), follow_axis(reduce->blocking.planes, at)};
+    stage_.wide = stage_.wide || node->wide;
+    loop_evaluations_ = results * product(reduce->loops);
+    const Expr total = recorder_.accumulator(kind_of(node->type));
+    return as_type(total, node->type);
+  }
+  if (!tuned) return load(node->inputs[Convolution::kGeneral], at);
+
+  // A fragment uses each value of the image for up to 16 output channels.
+  constexpr double kSharing = 16;
+  const NodePtr& image = node->inputs[Convolution::kImage];
+  const Shape& weights = node->inputs[Convolution::kWeights]->shape;
+  stage_.convolution = {node, load(image, recorder_.variables(image->shape, Stage::kFirstImageVariable)).id};
+  loop_evaluations_ = results * static_cast<double>(weights.elements()) / static_cast<double>(weights[0]) / kSharing;
+  return recorder_.accumulator(Kind::floating);
+}
+
+std::vector<const Node*> Draft::absorb(const NodePtr& node, bool tuned) {
+  names_.push_back(node->name);
+  const auto replaced = open_.extract(node.get());
+  for (const TermId id : replaced.mapped()) {
+    Exprs at;
+    for (const TermId operand : recorder_.formula()[id].operands) at.push_back({&recorder_, operand});
+    replacements_[id] = expand(node, tuned, at).id;
+  }
+  return std::exchange(new_sources_, {});
+}
+
+Stage Draft::finish() {
+  const Formula& draft = recorder_.formula();
+  Recorder clean;
+  Rewriter resolve(draft, clean, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
+    if (draft[id].op != Op::load) return std::nullopt;
+    const auto replacement = replacements_.find(id);
+    if (replacement != replacements_.end()) return rewriter(replacement->second);
+    return clean.load(recorder_.sources()[draft[id].value], rewriter.operands(id));
+  });
+  stage_.result = resolve(stage_.result).id;
+  if (stage_.loop) stage_.loop->body = resolve(stage_.loop->body).id;
+  if (stage_.convolution) stage_.convolution->image = resolve(stage_.convolution->image).id;
+  stage_.sources = clean.sources();
+  stage_.formula = clean.take();
+  stage_.name = describe(std::move(names_));
+  return std::move(stage_);
+}
+
+}  // namespace gltensor::graph

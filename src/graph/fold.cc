@@ -1,0 +1,192 @@
+#include "graph/fold.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <unordered_map>
+
+#include "core/integers.h"
+#include "graph/record.h"
+
+namespace gltensor::graph {
+namespace {
+
+constexpr const char* kFolded = "folded";
+
+struct Operand {
+  Shape shape;
+  HostPtr values;
+};
+
+/// Evaluates a formula for a block of points at a time, which spreads the cost of interpreting it.
+class Interpreter {
+ public:
+  static constexpr std::int64_t kBlock = 256;
+  using Block = std::array<Scalar, kBlock>;
+
+  /// Points are counted in row-major order over `sizes`, which belong to the variables numbered in `numbers`.
+  Interpreter(const Formula& formula, TermId root, const std::vector<Operand>& sources, const Sizes& sizes,
+              const std::vector<int>& numbers)
+      : formula_(formula), order_(formula.reachable({root})), sources_(sources), blocks_(formula.terms.size()) {
+    std::int64_t stride = 1;
+    for (std::size_t i = sizes.size(); i-- > 0; stride *= sizes[i]) axes_[numbers[i]] = {stride, sizes[i]};
+  }
+
+  const Block& run(std::int64_t first, std::int64_t count) {
+    for (const TermId id : order_) {
+      const Term& term = formula_[id];
+      const std::span<Scalar> out(blocks_[id].data(), count);
+      switch (term.op) {
+        case Op::literal:
+        case Op::parameter: std::fill(out.begin(), out.end(), term.value); break;
+        case Op::variable: count_along(axes_[term.value], first, out); break;
+        case Op::linear: combine_linearly(term, out); break;
+        case Op::load: load(term, out); break;
+        default: compute(term, out); break;
+      }
+    }
+    return blocks_[order_.back()];
+  }
+
+ private:
+  struct Axis {
+    std::int64_t stride = 1;
+    std::int64_t size = 1;
+  };
+
+  static void count_along(Axis axis, std::int64_t first, std::span<Scalar> out) {
+    std::int64_t coordinate = first / axis.stride % axis.size;
+    std::int64_t within = first % axis.stride;
+    for (Scalar& value : out) {
+      value = coordinate;
+      if (++within < axis.stride) continue;
+      within = 0;
+      if (++coordinate == axis.size) coordinate = 0;
+    }
+  }
+
+  void combine_linearly(const Term& term, std::span<Scalar> out) const {
+    std::fill(out.begin(), out.end(), term.value);
+    for (std::size_t k = 0; k < term.operands.size(); ++k) {
+      for (std::size_t i = 0; i < out.size(); ++i) out[i] += blocks_[term.operands[k]][i] * term.factors[k];
+    }
+  }
+
+  void load(const Term& term, std::span<Scalar> out) const {
+    const Operand& source = sources_[term.value];
+    std::fill(out.begin(), out.end(), 0);
+    for (int axis = 0; axis < source.shape.rank(); ++axis) {
+      const std::int64_t size = source.shape[axis];
+      const Block& at = blocks_[term.operands[axis]];
+      for (std::size_t i = 0; i < out.size(); ++i) out[i] = out[i] * size + std::clamp<Scalar>(at[i], 0, size - 1);
+    }
+    for (Scalar& value : out) value = source.values->get(value);
+  }
+
+  void compute(const Term& term, std::span<Scalar> out) const {
+    const Kind kind = formula_[term.operands.back()].kind;
+    std::array<Scalar, 3> operands{};
+    const std::size_t count = term.operands.size();
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      for (std::size_t k = 0; k < count; ++k) operands[k] = blocks_[term.operands[k]][i];
+      out[i] = apply(term.op, kind, term.value, std::span(operands).first(count));
+    }
+  }
+
+  const Formula& formula_;
+  std::vector<TermId> order_;
+  const std::vector<Operand>& sources_;
+  std::array<Axis, 2 * Shape::kMaxRank> axes_{};
+  std::vector<Block> blocks_;
+};
+
+HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
+  if (node.as<Convolution>() || node.is(Map::Form::reshape)) return sources[0].values;
+
+  const Map* map = node.as<Map>();
+  const Reduce* reduce = node.as<Reduce>();
+  Sizes sizes = sizes_of(node.shape);
+  std::vector<int> numbers(sizes.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::int64_t steps = 1;
+  for (int i = 0; reduce && i < count_of(reduce->loops); ++i) {
+    sizes.push_back(reduce->loops[i]);
+    numbers.push_back(Reduce::kFirstLoopVariable + i);
+    steps *= reduce->loops[i];
+  }
+  Interpreter interpreter(map ? map->formula : reduce->formula, map ? map->result : reduce->body, sources, sizes,
+                          numbers);
+
+  auto result = std::make_shared<HostData>(node.type, node.shape.elements());
+  const std::int64_t points = node.shape.elements() * steps;
+  std::size_t done = 0;
+  std::int64_t step = 0;
+  Scalar total = 0;
+  for (std::int64_t first = 0; first < points; first += Interpreter::kBlock) {
+    const std::int64_t count = std::min(Interpreter::kBlock, points - first);
+    for (const Scalar value : std::span(interpreter.run(first, count)).first(count)) {
+      total = step > 0 && reduce ? apply(reduce->combine, kind_of(node.type), 0, std::array{total, value}) : value;
+      if (++step < steps) continue;
+      result->set(done++, total);
+      step = 0;
+    }
+  }
+  return result;
+}
+
+HostPtr known_values(const Node& node) {
+  const Data* data = node.as<Data>();
+  return data ? data->host : node.attachments.find<HostData>(kFolded);
+}
+
+std::vector<NodePtr> needed_inputs(const Node& node) {
+  return node.as<Convolution>() ? std::vector{node.inputs[Convolution::kGeneral]} : node.inputs;
+}
+
+}  // namespace
+
+bool is_on_host(const Node& node) {
+  constexpr int kMostNodes = 32;
+  std::vector<const Node*> pending{&node};
+  for (int visited = 0; !pending.empty(); ++visited) {
+    const Node& next = *pending.back();
+    pending.pop_back();
+    if (next.is_constant() || (next.as<Data>() && next.as<Data>()->host)) continue;
+    const Map* map = next.as<Map>();
+    if (!map || !map->formula.functions.empty() || visited > kMostNodes) return false;
+    for (const NodePtr& input : next.inputs) pending.push_back(input.get());
+  }
+  return true;
+}
+
+HostPtr fold(const NodePtr& node) {
+  if (HostPtr known = known_values(*node)) return known;
+  // Each intermediate is freed after its last use, so that a long chain needs no more memory than a short one.
+  struct Entry {
+    HostPtr values;
+    std::vector<NodePtr> inputs;
+    int uses = 0;
+  };
+  std::unordered_map<const Node*, Entry> entries;
+  const auto visit = [&](const Node& next) {
+    Entry& entry = entries[&next];
+    entry.values = known_values(next);
+    if (!entry.values) entry.inputs = needed_inputs(next);
+    for (const NodePtr& input : entry.inputs) ++entries[input.get()].uses;
+    return entry.inputs;
+  };
+  for (const NodePtr& next : sorted({node}, visit)) {
+    Entry& entry = entries[next.get()];
+    std::vector<Operand> sources;
+    for (const NodePtr& input : entry.inputs) {
+      Entry& source = entries[input.get()];
+      sources.push_back({input->shape, --source.uses == 0 ? std::move(source.values) : source.values});
+    }
+    if (!entry.values) entry.values = compute_node(*next, sources);
+  }
+  HostPtr result = entries[node.get()].values;
+  node->attachments.keep(kFolded, result);
+  return result;
+}
+
+}  // namespace gltensor::graph

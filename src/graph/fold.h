@@ -1,0 +1,14 @@
+#pragma once
+
+#include "graph/node.h"
+
+namespace gltensor::graph {
+
+/// Whether the host has all that a node is made from, a few operators back at most: constants, or data from the user.
+bool is_on_host(const Node& node);
+
+/// Computes a node on the CPU. All the leaves under it must hold their values on the host.
+/// The result stays with the node, so asking again costs nothing.
+HostPtr fold(const NodePtr& node);
+
+}  // namespace gltensor::graph

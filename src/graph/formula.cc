@@ -1,0 +1,34 @@
+#include "graph/formula.h"
+
+#include <algorithm>
+
+#include "core/integers.h"
+
+namespace gltensor::graph {
+
+std::vector<TermId> Formula::reachable(const std::vector<TermId>& roots) const {
+  std::vector<bool> used(terms.size());
+  for (const TermId root : roots) used[root] = true;
+  std::vector<TermId> order;
+  for (TermId id = count_of(terms) - 1; id >= 0; --id) {
+    if (!used[id]) continue;
+    order.push_back(id);
+    for (const TermId operand : terms[id].operands) used[operand] = true;
+  }
+  std::reverse(order.begin(), order.end());
+  return order;
+}
+
+double Formula::cost(TermId root) const {
+  // The four lanes of a texel mostly share their index arithmetic.
+  constexpr double kIndexShare = 0.25;
+  double total = 0;
+  for (const TermId id : reachable({root})) {
+    const Term& term = terms[id];
+    const bool on_indices = !term.operands.empty() && terms[term.operands.back()].range.bounded();
+    total += cost_of(term.op) * (on_indices ? kIndexShare : 1);
+  }
+  return total;
+}
+
+}  // namespace gltensor::graph
