@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gltensor/gl/filter.h"
+#include "gltensor/runtime/tensor.h"
+
+namespace gltensor {
+
+/// One shader of a plan, and the tensor that it stores.
+struct PassInfo {
+  std::string name;  ///< The operators fused into it.
+  Shape shape;
+  int draws = 0;
+  double gpu_seconds = 0;  ///< From `Plan::profile` only.
+};
+
+/// A graph whose shaders, weights and textures are ready, to run for every frame. Move-only.
+class Plan {
+ public:
+  Plan(Plan&& other) noexcept;
+  Plan& operator=(Plan&& other) noexcept;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
+
+  /// Takes a tensor for each placeholder, and returns without waiting for the GPU. The outputs stay valid for as long
+  /// as they are held; once they are dropped, a later run uses their textures again.
+  ///
+  /// It compiles and allocates nothing, apart from a further set of outputs while earlier ones are held, and, the first
+  /// time, a pass for an input that is an expression or lies on the GPU in another layout than the plan's.
+  /// Throws `shape_mismatch`, `type_mismatch` or `wrong_context` for an input that is not like its placeholder.
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs);
+  /// The same, with the first outputs going straight into `textures` as by `Tensor::write_to`.
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures);
+
+  [[nodiscard]] std::vector<PassInfo> passes() const;
+  /// Runs once, and times each pass alone: with timer queries where the driver has them, else by waiting for the GPU.
+  [[nodiscard]] std::vector<PassInfo> profile(const std::vector<Tensor>& inputs);
+  /// The textures and buffers that it holds: weights, inputs, intermediates and outputs.
+  [[nodiscard]] std::size_t gpu_bytes() const;
+
+ private:
+  friend struct runtime::Access;
+  struct Impl;
+  explicit Plan(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Plans `outputs` as a function of the placeholders `inputs`. What depends on none of them is computed here, once.
+/// Throws `unbound` for a placeholder that is needed and not listed, `invalid_argument` for an input that is none or is
+/// listed twice, `limit_exceeded`, and `out_of_memory`.
+[[nodiscard]] Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+                           const PlanOptions& options = {});
+
+/// `Tensor::eval` for several tensors, so that the work that they share is done once.
+[[nodiscard]] std::vector<Tensor> eval(const std::vector<Tensor>& tensors, const PlanOptions& options = {});
+
+/// What a context keeps for reuse. Plans and tensors hold their own, which does not count here.
+struct CacheUsage {
+  std::size_t programs = 0;        ///< At most 256.
+  std::size_t texture_bytes = 0;   ///< At most 128 MiB.
+  std::size_t transfer_bytes = 0;  ///< In pixel buffers; at most 256 MiB.
+};
+
+[[nodiscard]] CacheUsage cache_usage(GLContext& context);
+void release_caches(GLContext& context);
+
+}  // namespace gltensor

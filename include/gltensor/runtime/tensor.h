@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "gltensor/core/host_span.h"
+#include "gltensor/core/shape.h"
+#include "gltensor/gl/context.h"
+#include "gltensor/gl/texture.h"
+
+namespace gltensor {
+
+namespace graph {
+struct Node;
+}
+namespace runtime {
+struct Access;
+}
+
+/// How float32 tensors are stored between passes. Arithmetic is in float32 either way.
+enum class Precision {
+  fp32,
+  fp16,  ///< Half the memory and traffic. The results of reductions, and tensors of a few elements, stay float32.
+};
+
+struct PlanOptions {
+  Precision precision = Precision::fp32;
+  /// Off, every primitive has a pass of its own, which helps to find the one at fault.
+  bool fuse = true;
+};
+
+/// An immutable row-major array, and a cheap handle to copy.
+///
+/// Operators only record what to compute, and throw at once for a mistake in shapes or types. The work is fused and run
+/// when values are asked for. A tensor belongs to the context of its data, and follows that context's rule on threads.
+class Tensor {
+ public:
+  /// No tensor. It stands for an absent argument such as a bias, and otherwise throws `invalid_state`.
+  Tensor() = default;
+
+  /// Copies `values`, whose type becomes the tensor's. They go to the GPU when first needed, and only once.
+  /// Throws `shape_mismatch` unless they fill `shape`, and `limit_exceeded` for an int64 that does not fit 32 bits.
+  [[nodiscard]] static Tensor from(GLContext& context, const Shape& shape, HostSpan values);
+  template <Element T>
+  [[nodiscard]] static Tensor from(GLContext& context, const Shape& shape, std::initializer_list<T> values) {
+    return from(context, shape, HostSpan(values));
+  }
+
+  /// Like `from`, for weights and sizes. It belongs to no context, and work on constants alone is done on the CPU.
+  [[nodiscard]] static Tensor constant(const Shape& shape, HostSpan values);
+  template <Element T>
+  [[nodiscard]] static Tensor constant(const Shape& shape, std::initializer_list<T> values) {
+    return constant(shape, HostSpan(values));
+  }
+
+  /// A placeholder, for `compile`. What depends on one has values only in a run of the plan.
+  [[nodiscard]] static Tensor input(GLContext& context, const Shape& shape, DataType type = DataType::float32);
+
+  /// A texture's texels as [height, width, channels], with no copy: uint8 for the 8-bit types, else the type that its
+  /// views have. It keeps an owned texture alive. Use it before the texture changes; if gltensor made the change, a
+  /// later use throws `invalid_state`.
+  [[nodiscard]] static Tensor from_texture(const GLTexture& texture);
+
+  explicit operator bool() const noexcept { return node_ != nullptr; }
+  [[nodiscard]] const Shape& shape() const;
+  [[nodiscard]] DataType type() const;
+
+  /// Computes the values if need be, waits for them and copies them out. They are kept, so asking again is cheap.
+  /// `T` is the tensor's type, or `float` for float16. Throws `type_mismatch`, or `unbound` if it has a placeholder.
+  template <Element T>
+  [[nodiscard]] std::vector<T> read() const {
+    if constexpr (std::is_same_v<T, bool>) {
+      std::vector<std::uint8_t> flags(size_for(DataType::boolean));
+      read_into(flags.data(), DataType::boolean);
+      return {flags.begin(), flags.end()};
+    } else {
+      std::vector<T> values(size_for(data_type_of<T>()));
+      read_into(values.data(), data_type_of<T>());
+      return values;
+    }
+  }
+
+  /// The same values, computed now and held on the GPU. It does not wait for the GPU. A constant stays on the CPU.
+  [[nodiscard]] Tensor eval(const PlanOptions& options = {}) const;
+
+  /// Computes a [height, width, channels] tensor straight into a texture of that size. uint8 goes to the 8-bit types
+  /// and int32 to `I32`; floats go to any but `I32`, and an 8-bit one takes 0 to 1 as its range.
+  /// Throws `shape_mismatch`, `type_mismatch`, `wrong_context`, or `feedback_loop` if it is computed from that texture.
+  void write_to(GLTexture& texture, const PlanOptions& options = {}) const;
+
+ private:
+  friend struct runtime::Access;
+  [[nodiscard]] std::size_t size_for(DataType read_as) const;
+  void read_into(void* values, DataType read_as) const;
+
+  mutable std::shared_ptr<const graph::Node> node_;
+};
+
+}  // namespace gltensor

@@ -1,0 +1,145 @@
+// The operations of a formula that GLSL leaves undefined for some operands, made to follow IEEE 754 and NumPy.
+// NaN is tested and made through its bits, since compilers may assume that there is none.
+
+float gt_nan() { return uintBitsToFloat(0x7fc00000u); }
+float gt_infinity() { return uintBitsToFloat(0x7f800000u); }
+uint gt_magnitude(float x) { return floatBitsToUint(x) & 0x7fffffffu; }
+bool gt_is_nan(float x) { return gt_magnitude(x) > 0x7f800000u; }
+bool gt_is_inf(float x) { return gt_magnitude(x) == 0x7f800000u; }
+bool gt_is_finite(float x) { return gt_magnitude(x) < 0x7f800000u; }
+bool gt_is_zero(float x) { return gt_magnitude(x) == 0u; }
+bool gt_has_minus(float x) { return floatBitsToInt(x) < 0; }
+bool gt_are_ordered(float a, float b) { return max(gt_magnitude(a), gt_magnitude(b)) <= 0x7f800000u; }
+
+// The magnitude of `x` with the sign of `sign_of`.
+float gt_with_sign(float x, float sign_of) {
+  return uintBitsToFloat(gt_magnitude(x) | (floatBitsToUint(sign_of) & 0x80000000u));
+}
+
+// Storage.
+
+ivec4 gt_to_bytes(vec4 texel) { return ivec4(texel * 255.0 + 0.5); }
+vec4 gt_from_bytes(ivec4 values) { return vec4(values & 255) * (1.0 / 255.0); }
+float gt_lane(vec4 texel, int lane) { return lane < 2 ? (lane == 0 ? texel.x : texel.y) : (lane == 2 ? texel.z : texel.w); }
+int gt_lane(ivec4 texel, int lane) { return lane < 2 ? (lane == 0 ? texel.x : texel.y) : (lane == 2 ? texel.z : texel.w); }
+
+// Conversions. A float becomes an integer by truncation, saturates, and is 0 if it is NaN.
+
+float gt_to_float(int x) { return float(x); }
+float gt_to_float(bool x) { return float(x); }
+int gt_to_int(bool x) { return int(x); }
+int gt_to_int(float x) {
+  return gt_is_nan(x) ? 0 : (x >= 2147483648.0 ? 2147483647 : int(clamp(x, -2147483648.0, 2147483520.0)));
+}
+bool gt_to_bool(int x) { return x != 0; }
+bool gt_to_bool(float x) { return !gt_is_zero(x); }
+float gt_round_to_half(float x) { return gt_round_to_half(vec4(x)).x; }
+int gt_wrap_int32(int x) { return x; }
+int gt_wrap_int8(int x) { return ((x & 255) ^ 128) - 128; }
+int gt_wrap_uint8(int x) { return x & 255; }
+
+// Comparisons.
+
+bool gt_logical_not(bool x) { return !x; }
+bool gt_less(float a, float b) { return gt_are_ordered(a, b) && a < b; }
+bool gt_less_equal(float a, float b) { return gt_are_ordered(a, b) && a <= b; }
+bool gt_equal(float a, float b) { return gt_are_ordered(a, b) && a == b; }
+float gt_minimum(float a, float b) { return gt_are_ordered(a, b) ? min(a, b) : gt_nan(); }
+float gt_maximum(float a, float b) { return gt_are_ordered(a, b) ? max(a, b) : gt_nan(); }
+int gt_minimum(int a, int b) { return min(a, b); }
+int gt_maximum(int a, int b) { return max(a, b); }
+
+// Integers. Division by zero gives 0. Magnitudes are divided, since / and % are undefined for negative operands.
+
+uint gt_magnitude(int x) { return x < 0 ? 0u - uint(x) : uint(x); }
+int gt_negate(int x) { return 0 - x; }
+int gt_abs(int x) { return int(gt_magnitude(x)); }
+int gt_sign(int x) { return clamp(x, -1, 1); }
+
+int gt_divide(int a, int b) {
+  int size = int(gt_magnitude(a) / max(gt_magnitude(b), 1u));
+  return b == 0 ? 0 : ((a < 0) != (b < 0) ? 0 - size : size);
+}
+
+int gt_fmod(int a, int b) {
+  int size = int(gt_magnitude(a) % max(gt_magnitude(b), 1u));
+  return a < 0 ? 0 - size : size;
+}
+
+int gt_mod(int a, int b) {
+  int rest = gt_fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// These two round down, and the divisor is positive.
+int gt_quotient(int a, int divisor) { return a < 0 ? ~int(uint(~a) / uint(divisor)) : int(uint(a) / uint(divisor)); }
+int gt_remainder(int a, int divisor) { return a - gt_quotient(a, divisor) * divisor; }
+
+// No function here has a loop, because all the loops of a shader count towards llvmpipe's cap on steps.
+#define TIMES_4(statement) statement statement statement statement
+#define TIMES_32(statement) TIMES_4(TIMES_4(statement statement))
+
+int gt_pow(int base, int exponent) {
+  ivec3 state = ivec3(1, base, exponent);  // the result, the square, and the bits that are left
+  TIMES_32(state = ivec3(state.x * ((state.z & 1) != 0 ? state.y : 1), state.y * state.y, state.z >> 1);)
+  return exponent < 0 && base != 1 && base != -1 ? 0 : state.x;
+}
+
+// Floats.
+
+float gt_negate(float x) { return uintBitsToFloat(floatBitsToUint(x) ^ 0x80000000u); }
+float gt_abs(float x) { return uintBitsToFloat(gt_magnitude(x)); }
+float gt_sign(float x) { return gt_is_nan(x) || gt_is_zero(x) ? gt_abs(x) : gt_with_sign(1.0, x); }
+
+// From 2^23 on every float is whole, and some drivers round through a 32-bit integer.
+bool gt_has_no_fraction(float x) { return gt_magnitude(x) >= 0x4b000000u; }
+float gt_floor(float x) { return gt_has_no_fraction(x) ? x : gt_with_sign(floor(x), x); }
+float gt_ceil(float x) { return gt_has_no_fraction(x) ? x : gt_with_sign(ceil(x), x); }
+float gt_round(float x) { return gt_has_no_fraction(x) ? x : gt_with_sign(roundEven(x), x); }
+
+// The leading 12 bits, so that the product of two such parts is exact.
+float gt_high_part(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+
+// GPUs multiply by a reciprocal, so that 41 / 41 may fall short of 1. One correction by the exact remainder mends that.
+float gt_divide(float a, float b) {
+  // The reciprocal of a huge divisor would be flushed to zero.
+  float scale = gt_magnitude(b) > 0x7e000000u ? 0.125 : 1.0;
+  float top = a * scale;
+  float bottom = b * scale;
+  float reciprocal = 1.0 / bottom;
+  float rough = top * reciprocal;
+  float high = gt_high_part(rough);
+  float bottom_high = gt_high_part(bottom);
+  float rest = top - high * bottom_high - high * (bottom - bottom_high);
+  float refined = high + rest * reciprocal;
+  // Near the bottom of the range the remainder would be flushed too.
+  bool refinable = gt_is_finite(refined) && min(gt_magnitude(top), gt_magnitude(rough)) > 0x10000000u;
+  float sign_of = uintBitsToFloat(floatBitsToUint(a) ^ floatBitsToUint(b));
+  bool undefined = !gt_are_ordered(a, b) || (gt_is_zero(a) && gt_is_zero(b)) || (gt_is_inf(a) && gt_is_inf(b));
+  float size = gt_is_zero(b) || gt_is_inf(a) ? gt_infinity() : (gt_is_inf(b) ? 0.0 : (refinable ? refined : rough));
+  return undefined ? gt_nan() : gt_with_sign(size, sign_of);
+}
+
+// Exact, by long division of the significands, eight bits at a time.
+float gt_fmod(float a, float b) {
+  uint exponent = gt_magnitude(b) >> 23;
+  if (!gt_is_finite(a) || gt_is_nan(b) || exponent == 0u) return gt_nan();
+  if (gt_magnitude(a) < gt_magnitude(b)) return a;
+  uint divisor = (gt_magnitude(b) & 0x7fffffu) | 0x800000u;
+  uint rest = ((gt_magnitude(a) & 0x7fffffu) | 0x800000u) % divisor;
+  int bits = int((gt_magnitude(a) >> 23) - exponent);
+  TIMES_32(rest = (rest << clamp(bits, 0, 8)) % divisor; bits -= 8;)
+  // Scaled by the exponent's bits, since a factor as small as the divisor's last place may not be a normal float.
+  int scaled = floatBitsToInt(float(rest)) + (int(exponent) - 150) * 0x800000;
+  return gt_with_sign(rest == 0u || scaled < 0x800000 ? 0.0 : intBitsToFloat(scaled), a);
+}
+
+float gt_mod(float a, float b) {
+  float rest = gt_fmod(a, b);
+  return gt_is_zero(rest) ? gt_with_sign(0.0, b) : (gt_has_minus(rest) != gt_has_minus(b) ? rest + b : rest);
+}
+
+float gt_sqrt(float x) {
+  // A square root may be computed as the reciprocal of inversesqrt, or as x times it.
+  return gt_magnitude(x) < 0x800000u ? gt_with_sign(0.0, x) : (gt_has_minus(x) ? gt_nan() : (gt_is_finite(x) ? sqrt(x) : x));
+}

@@ -1,0 +1,220 @@
+#include "kernels/shader_writer.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/integers.h"
+#include "graph/record.h"
+
+namespace gltensor::kernels {
+namespace {
+
+using graph::Expr;
+using graph::Exprs;
+using graph::Kind;
+using graph::Op;
+using graph::Term;
+
+constexpr std::string_view kLaneNames = "xyzw";
+
+std::string_view scalar_type(Kind kind) {
+  return kind == Kind::floating ? "float" : (kind == Kind::integer ? "int" : "bool");
+}
+
+bool needs_declaration(Op op) {
+  return op != Op::literal && op != Op::parameter && op != Op::variable && op != Op::accumulator;
+}
+
+/// The operator that GLSL has for `op`, where it gives the right answer for every operand.
+std::string_view infix(Op op, Kind operand) {
+  switch (op) {
+    case Op::add: return "+";
+    case Op::subtract: return "-";
+    case Op::multiply: return "*";
+    case Op::bit_and: return "&";
+    case Op::bit_xor: return "^";
+    case Op::logical_and: return "&&";
+    case Op::logical_or: return "||";
+    case Op::less: return operand == Kind::integer ? "<" : "";
+    case Op::less_equal: return operand == Kind::integer ? "<=" : "";
+    case Op::equal: return operand != Kind::floating ? "==" : "";
+    default: return "";
+  }
+}
+
+bool is_byte(DataType type) { return size_of(type) == 1; }
+
+}  // namespace
+
+Exprs lanes_of(const ShaderWriter::Cell& cell) {
+  Exprs lanes;
+  for (const auto& plane : cell) lanes.insert(lanes.end(), plane.begin(), plane.end());
+  return lanes;
+}
+
+std::string_view vector_type(Kind kind) {
+  return kind == Kind::floating ? "vec4" : (kind == Kind::integer ? "ivec4" : "bvec4");
+}
+
+ShaderWriter::ShaderWriter(const graph::Stage& stage, const Placement& placement)
+    : stage_(stage), placement_(placement) {
+  const gl::Extent extent = placement.output.extent();
+  const Expr x = variable("texel.x", extent.width);
+  const Expr y = variable("texel.y", extent.height);
+  cell_ = placement.output.cell_at(x, y, variable("page", placement.output.pages));
+}
+
+Expr ShaderWriter::variable(const std::string& name, std::int64_t extent) {
+  variable_names_.push_back(name);
+  return builder_.variable(count_of(variable_names_) - 1, extent);
+}
+
+Expr ShaderWriter::fetch(int source, const Exprs& at) {
+  const Layout& layout = placement_.sources[source];
+  const DataType type = stage_.sources[source]->type;
+  const Kind kind = is_floating(type) ? Kind::floating : Kind::integer;
+  const Layout::Address address = layout.address(builder_, at);
+  Exprs texel{address.x, address.y};
+  if (layout.extent().layers > 1) texel.push_back(address.layer);
+  const Expr value = builder_.leaf(Op::lane, kind, 0, {builder_.leaf(Op::fetch, kind, source, texel), address.lane});
+  return type == DataType::int8 || type == DataType::boolean ? graph::as_type(value, type) : value;
+}
+
+Expr ShaderWriter::lower(graph::TermId term, const Bindings& bindings, Expr accumulator) {
+  const graph::Formula& formula = stage_.formula;
+  return graph::Rewriter(formula, builder_, [&](graph::TermId id, graph::Rewriter& rewriter) -> std::optional<Expr> {
+    if (formula[id].op == Op::variable) return bindings[formula[id].value];
+    if (formula[id].op == Op::accumulator) return accumulator;
+    if (formula[id].op == Op::load) return fetch(static_cast<int>(formula[id].value), rewriter.operands(id));
+    return std::nullopt;
+  })(term);
+}
+
+Expr ShaderWriter::accumulator(Kind kind, int plane, int lane) {
+  return builder_.accumulator(kind, plane * kLanes + lane);
+}
+
+// Floats are uniforms and never literals. That lets stages share programs, spells NaN and infinity, and keeps the
+// compiler from rewriting x * 0 or x + big - big.
+std::string ShaderWriter::constant(Kind kind, graph::Scalar value) {
+  const auto bits = static_cast<unsigned>(value);
+  const auto index = std::find(constants_.begin(), constants_.end(), bits) - constants_.begin();
+  if (index == count_of(constants_)) constants_.push_back(bits);
+  return text("{}(constants[{}].{})", kind == Kind::floating ? "uintBitsToFloat" : "int", index / kLanes,
+              kLaneNames[index % kLanes]);
+}
+
+std::string ShaderWriter::name_of(Expr value) {
+  const Term& term = value.term();
+  if (needs_declaration(term.op)) return text("v{}", value.id);
+  if (term.op == Op::variable) return variable_names_[term.value];
+  if (term.op == Op::accumulator) return text("sum{}.{}", term.value / kLanes, kLaneNames[term.value % kLanes]);
+  if (term.kind == Kind::boolean) return term.value ? "true" : "false";
+  if (term.kind == Kind::integer && term.value != static_cast<std::int32_t>(term.value)) {
+    fail(ErrorCode::limit_exceeded, "{}: the value {} does not fit the 32 bits that integers have on the GPU",
+         stage_.name, term.value);
+  }
+  if (term.kind == Kind::floating || term.op == Op::parameter || term.value == INT32_MIN) {
+    return constant(term.kind, term.value);
+  }
+  return term.value < 0 ? text("({})", term.value) : text("{}", term.value);
+}
+
+std::string ShaderWriter::vector_of(const std::array<Expr, kLanes>& lanes) {
+  std::vector<std::string> names;
+  names.reserve(kLanes);
+  for (const Expr& lane : lanes) names.push_back(name_of(lane));
+  return text("{}({})", vector_type(lanes[0].kind()), join(names));
+}
+
+std::string ShaderWriter::spell_sum(const Term& term, const std::vector<std::string>& operands) const {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    parts.push_back(term.factors[i] == 1 ? operands[i] : text("{} * {}", operands[i], term.factors[i]));
+  }
+  if (term.value != 0) parts.push_back(text("{}", term.value));
+  return join(parts, " + ");
+}
+
+std::string ShaderWriter::spell_division(const Term& term, const std::string& dividend) const {
+  const bool divides = term.op == Op::quotient;
+  if (const auto divisor = static_cast<std::uint64_t>(term.value); std::has_single_bit(divisor)) {
+    return divides ? text("{} >> {}", dividend, std::countr_zero(divisor)) : text("{} & {}", dividend, divisor - 1);
+  }
+  if (builder_.formula()[term.operands[0]].range.low < 0) return text("gt_{}({}, {})", term.op, dividend, term.value);
+  return text("int(uint({}) {} {}u)", dividend, divides ? "/" : "%", term.value);
+}
+
+std::string ShaderWriter::spell(graph::TermId id) {
+  const graph::Formula& formula = builder_.formula();
+  const Term& term = formula[id];
+  std::vector<std::string> operands;
+  for (const graph::TermId operand : term.operands) operands.push_back(name_of({&builder_, operand}));
+  if (const std::string_view symbol = infix(term.op, formula[term.operands.back()].kind); !symbol.empty()) {
+    return text("{} {} {}", operands[0], symbol, operands[1]);
+  }
+  switch (term.op) {
+    case Op::fetch:
+      return text("{}(TEXTURE_LOAD(source{}, ivec{}({})))",
+                  is_byte(stage_.sources[term.value]->type) ? "gt_to_bytes" : "", term.value, operands.size(),
+                  join(operands));
+    case Op::lane:
+      if (const Term& lane = formula[term.operands[1]]; lane.op == Op::literal) {
+        return text("{}.{}", operands[0], kLaneNames[lane.value]);
+      }
+      break;
+    case Op::linear: return spell_sum(term, operands);
+    case Op::quotient:
+    case Op::remainder: return spell_division(term, operands[0]);
+    case Op::select: return text("{} ? {} : {}", operands[0], operands[1], operands[2]);
+    case Op::glsl: return text("user{}({})", term.value, join(operands));
+    default: break;
+  }
+  return text("gt_{}({})", term.op, join(operands));
+}
+
+std::string ShaderWriter::statements(const Exprs& values, Expr excluded) {
+  const graph::Formula& formula = builder_.formula();
+  const std::uint32_t skipped = excluded.builder ? excluded.term().variables | graph::kAccumulatorBit : 0;
+  std::vector<graph::TermId> roots;
+  for (const Expr& value : values) roots.push_back(value.id);
+  declared_.resize(formula.terms.size());
+  std::string code;
+  for (const graph::TermId id : formula.reachable(roots)) {
+    const Term& term = formula[id];
+    if (declared_[id] || !needs_declaration(term.op) || (term.variables & skipped) != 0) continue;
+    declared_[id] = true;
+    code +=
+        text("{} v{} = {};\n", term.op == Op::fetch ? vector_type(term.kind) : scalar_type(term.kind), id, spell(id));
+  }
+  return code;
+}
+
+std::string ShaderWriter::store(const Cell& accumulators) {
+  const DataType type = stage_.output->type;
+  const Cell results =
+      for_cell(is_floating(type) ? Kind::floating : Kind::integer, [&](const Bindings& at, int plane, int lane) {
+        const Expr value = lower(stage_.result, at, accumulators.empty() ? Expr{} : accumulators[plane][lane]);
+        return type == DataType::boolean ? to_int(value) : value;
+      });
+  std::string code = statements(lanes_of(results));
+  for (std::size_t plane = 0; plane < results.size(); ++plane) {
+    code += text("result{} = TEXTURE_STORE({}({}));\n", plane, is_byte(type) ? "gt_from_bytes" : "",
+                 vector_of(results[plane]));
+  }
+  return code;
+}
+
+Kernel ShaderWriter::finish(std::string_view source, Tags tags) const {
+  Kernel kernel{source, std::move(tags), constants_};
+  kernel.constants.resize(round_up(count_of(constants_), kLanes));
+  std::string& declarations = kernel.tags["DECLARATIONS"];
+  const std::vector<std::string>& functions = builder_.formula().functions;
+  for (std::size_t i = 0; i < functions.size(); ++i) declarations += text("float user{}{}\n", i, functions[i]);
+  for (std::size_t i = 0; i < stage_.sources.size(); ++i) declarations += text("TEXTURE_INPUT(source{});\n", i);
+  for (int i = 0; i < placement_.output.planes; ++i) declarations += text("TEXTURE_OUTPUT({0}, result{0});\n", i);
+  if (!constants_.empty()) declarations += text("uniform uvec4 constants[{}];\n", kernel.constants.size() / kLanes);
+  return kernel;
+}
+
+}  // namespace gltensor::kernels

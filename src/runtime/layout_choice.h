@@ -1,0 +1,18 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "graph/stage.h"
+#include "kernels/layout.h"
+
+namespace gltensor::runtime {
+
+using Layouts = std::unordered_map<const graph::Node*, kernels::Layout>;
+
+/// Adds to `layouts` one for each source and output of `stages` that has none, so that a stage's lanes run along its
+/// sources' wherever they can. A stage that has a use for planes gets up to `planes`.
+void choose_layouts(const std::vector<graph::Stage>& stages, const Capabilities& capabilities, int planes,
+                    Layouts& layouts);
+
+}  // namespace gltensor::runtime

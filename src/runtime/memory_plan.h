@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "gl/texture.h"
+
+namespace gltensor::runtime {
+
+/// A tensor that one pass writes and later ones read.
+struct Lifetime {
+  GLTexture::Type storage;
+  gl::Extent extent;
+  std::size_t first_pass;
+  std::size_t last_pass;
+  bool exact = false;  ///< A user's filter can see the texture's size, so it must be the tensor's own.
+};
+
+struct MemoryPlan {
+  struct Texture {
+    GLTexture::Type storage;
+    gl::Extent extent;
+    bool exact;
+  };
+  std::vector<Texture> textures;
+  std::vector<std::size_t> texture_of;  ///< For each lifetime.
+};
+
+/// Lets tensors that are never alive together share a texture, each in its corner. They come in order of first pass.
+MemoryPlan plan_memory(const std::vector<Lifetime>& lifetimes);
+
+}  // namespace gltensor::runtime

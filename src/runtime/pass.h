@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gl/filter.h"
+#include "gltensor/runtime/plan.h"
+#include "kernels/kernel.h"
+
+namespace gltensor::runtime {
+
+/// What a `graph::UserFilter` holds.
+struct FilterCall {
+  std::shared_ptr<gl::Filter> filter;
+  std::vector<std::size_t> slots;  ///< For each of the node's inputs.
+  gl::Sampling sampling;
+};
+
+/// A stage that is ready to draw, from textures for its sources into one for its output. It needs the context current.
+class Pass {
+ public:
+  using Sources = std::vector<gl::Texture*>;
+
+  Pass(gl::Device& device, const graph::Stage& stage, const kernels::Layout& output, kernels::Kernel kernel,
+       std::shared_ptr<const gl::Buffer> weights);
+  /// For a user's filter.
+  Pass(const graph::Stage& stage, const kernels::Layout& output);
+
+  [[nodiscard]] const PassInfo& info() const { return info_; }
+  [[nodiscard]] const gl::Buffer* weights() const { return weights_.get(); }
+
+  void submit(const Sources& sources, gl::Texture& output) const;
+  void prepare(const Sources& sources, gl::Texture& output) const;
+  /// `work` is what has been drawn since the last submission, which this keeps within the driver's bound.
+  void run(const Sources& sources, gl::Texture& output, std::int64_t& work) const;
+
+ private:
+  /// Gives `use` each launch, and its draw.
+  template <class Use>
+  void for_each_draw(const Sources& sources, gl::Texture& output, const Use& use) const;
+
+  PassInfo info_;
+  kernels::Layout layout_;
+  kernels::Kernel kernel_;
+  FilterCall call_;
+  std::shared_ptr<const gl::Buffer> weights_;
+};
+
+}  // namespace gltensor::runtime

@@ -1,0 +1,34 @@
+// Tensors whose values are in a texture, and the way there and back. The transfers need the context current.
+#pragma once
+
+#include "graph/node.h"
+#include "kernels/layout.h"
+#include "runtime/caches.h"
+
+namespace gltensor::runtime {
+
+struct Resident {
+  TexturePtr texture;
+  kernels::Layout layout;
+  std::uint64_t version = texture->version();
+
+  /// Throws `invalid_state` if the texture has been written to since.
+  void check_unchanged() const;
+};
+
+/// Null for a constant.
+inline gl::Device* device_of(const graph::Node& node) { return static_cast<gl::Device*>(node.context.get()); }
+/// Null unless the node is data on the GPU.
+const Resident* resident_of(const graph::Node& node);
+
+graph::NodePtr resident_node(TexturePtr texture, const kernels::Layout& layout, DataType type);
+/// Throws `limit_exceeded` for an int64 that does not fit the GPU's integers.
+void check_fits_gpu(const graph::HostData& values);
+void upload(const graph::HostData& values, const kernels::Layout& layout, gl::Texture& texture);
+/// Waits for the values, and gives them as `type`, which is of their kind.
+graph::HostData download(const Resident& resident, DataType type);
+
+/// The texture of a node whose values the host has or can fold. It is uploaded once, and stays with the node.
+TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernels::Layout& layout, bool as_half);
+
+}  // namespace gltensor::runtime

@@ -1,0 +1,197 @@
+#include "runtime/schedule.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "graph/fusion.h"
+#include "kernels/general.h"
+#include "runtime/evaluate.h"
+#include "runtime/layout_choice.h"
+#include "runtime/memory_plan.h"
+
+namespace gltensor::runtime {
+namespace {
+
+using graph::Convolution;
+using graph::Node;
+using graph::NodePtr;
+using graph::Stage;
+
+// Halving these saves nothing, and they are often boxes or matrices that need every bit.
+constexpr std::int64_t kFewElements = 16;
+
+class Scheduler {
+ public:
+  Scheduler(gl::Device& device, const Request& request)
+      : device_(device), capabilities_(device.capabilities()), request_(request), tuning_(request.tuning) {}
+
+  Schedule run() {
+    stages_ = graph::fuse(request_.outputs, {.fuse = tuning_.options.fuse,
+                                             .hoist = request_.repeated,
+                                             .most_sources = std::min(capabilities_.max_inputs, 16),
+                                             .is_tuned = [&](const Node& node) { return plan_convolution(node); }});
+    choose_all_layouts();
+    number_values();
+    // Kernels first: they are what may be refused, and they cost no memory.
+    for (const Stage& stage : stages_) add_step(stage);
+    place_leaves();
+    place_intermediates();
+    return std::move(schedule_);
+  }
+
+ private:
+  bool plan_convolution(const Node& node) {
+    // The weights must be on the host to be packed. Computing them first must not lead back here.
+    const Node& weights = *node.inputs[Convolution::kWeights];
+    if (weights.varies || (weights.convolves && !weights.is_constant())) return false;
+    const auto plan = kernels::plan_convolution(node, capabilities_, device_.traits(), tuning_.convolution);
+    if (plan) convolutions_[&node] = *plan;
+    return plan.has_value();
+  }
+
+  void choose_all_layouts() {
+    for (std::size_t i = 0; i < request_.layouts.size(); ++i) {
+      if (request_.layouts[i]) layouts_[request_.outputs[i].get()] = *request_.layouts[i];
+    }
+    for (const Stage& stage : stages_) {
+      const Node* output = stage.output.get();
+      if (stage.convolution) layouts_[output] = convolutions_.at(stage.convolution->node.get()).output;
+      if (output->as<graph::UserFilter>()) layouts_[output] = kernels::picture_layout(output->shape);
+      for (const NodePtr& source : stage.sources) {
+        if (const Resident* resident = resident_of(*source)) layouts_[source.get()] = resident->layout;
+      }
+    }
+    choose_layouts(stages_, capabilities_, tuning_.planes > 0 ? tuning_.planes : device_.traits().fast_outputs,
+                   layouts_);
+  }
+
+  [[nodiscard]] bool as_half(const Node& node, bool wide) const {
+    return tuning_.options.precision == Precision::fp16 && !wide && node.shape.elements() > kFewElements;
+  }
+
+  void add_value(const Node& node, bool wide) {
+    numbers_[&node] = schedule_.values.size();
+    const auto storage = kernels::storage_for(node.shape, node.type, as_half(node, wide), capabilities_);
+    schedule_.values.push_back({layouts_.at(&node), node.type, storage});
+  }
+
+  void number_values() {
+    for (const Stage& stage : stages_) {
+      for (const NodePtr& source : stage.sources) {
+        if (numbers_.count(source.get()) != 0) continue;
+        add_value(*source, source->wide);
+        leaves_.push_back(source);
+      }
+      add_value(*stage.output, stage.wide);
+    }
+    std::unordered_set<const Node*> listed;
+    for (const NodePtr& input : request_.inputs) {
+      const auto found = numbers_.find(input.get());
+      schedule_.inputs.push_back(found == numbers_.end() ? std::nullopt : std::optional(found->second));
+      listed.insert(input.get());
+    }
+    for (const NodePtr& leaf : leaves_) {
+      if (!leaf->as<graph::Placeholder>() || listed.count(leaf.get()) != 0) continue;
+      fail(ErrorCode::unbound, "the result depends on a {} {} placeholder, which {}", leaf->shape, leaf->type,
+           request_.repeated ? "is not among the plan's inputs" : "has values only in a plan; see compile()");
+    }
+    for (const NodePtr& output : request_.outputs) schedule_.outputs.push_back(numbers_.at(output.get()));
+  }
+
+  std::shared_ptr<const gl::Buffer> packed_weights(const Node& node, const kernels::ConvolutionPlan& plan) {
+    const NodePtr& weights = node.inputs[Convolution::kWeights];
+    const std::string key = text("weights {} {}", static_cast<void*>(&device_), plan.packing_key());
+    return weights->attachments.get<gl::Buffer>(key, [&] {
+      const graph::HostData values = host_values(weights)->converted(DataType::float32);
+      const std::vector<float> packed = kernels::pack_weights(plan, weights->shape, values.data<float>());
+      return std::make_shared<gl::Buffer>(gl::Buffer::uniforms(device_, packed.size() * sizeof(float), packed.data()));
+    });
+  }
+
+  Pass make_pass(const Stage& stage) {
+    kernels::Placement placement{{}, layouts_.at(stage.output.get())};
+    if (stage.output->as<graph::UserFilter>()) return {stage, placement.output};
+    for (const NodePtr& source : stage.sources) placement.sources.push_back(layouts_.at(source.get()));
+    if (!stage.convolution) {
+      return {device_, stage, placement.output, kernels::general_kernel(stage, placement, device_.traits()), nullptr};
+    }
+    const Node& node = *stage.convolution->node;
+    const kernels::ConvolutionPlan& plan = convolutions_.at(&node);
+    return {device_, stage, placement.output, kernels::convolution_kernel(stage, placement, plan, device_.traits()),
+            packed_weights(node, plan)};
+  }
+
+  void add_step(const Stage& stage) {
+    std::vector<std::size_t> sources;
+    for (const NodePtr& source : stage.sources) sources.push_back(numbers_.at(source.get()));
+    schedule_.steps.push_back({make_pass(stage), std::move(sources), numbers_.at(stage.output.get())});
+  }
+
+  void place_leaves() {
+    std::vector<NodePtr> hoisted;
+    std::vector<std::optional<kernels::Layout>> layouts;
+    for (const NodePtr& leaf : leaves_) {
+      Schedule::Value& value = schedule_.values[numbers_.at(leaf.get())];
+      if (const Resident* resident = resident_of(*leaf)) {
+        value.texture = resident->texture;
+        schedule_.borrowed.push_back(*resident);
+      } else if (leaf->is_constant() || leaf->as<graph::Data>()) {
+        value.texture = uploaded(device_, leaf, value.layout, as_half(*leaf, leaf->wide));
+      } else if (!leaf->as<graph::Placeholder>()) {
+        hoisted.push_back(leaf);
+        layouts.emplace_back(value.layout);
+      }
+    }
+    if (hoisted.empty()) return;
+    const std::vector<NodePtr> results = evaluate(device_, hoisted, layouts, tuning_);
+    for (std::size_t i = 0; i < hoisted.size(); ++i) {
+      schedule_.values[numbers_.at(hoisted[i].get())].texture = resident_of(*results[i])->texture;
+    }
+  }
+
+  void place_intermediates() {
+    const std::unordered_set<std::size_t> outputs(schedule_.outputs.begin(), schedule_.outputs.end());
+    std::unordered_map<std::size_t, std::size_t> lifetime_of;
+    std::vector<Lifetime> lifetimes;
+    for (std::size_t pass = 0; pass < schedule_.steps.size(); ++pass) {
+      const Schedule::Step& step = schedule_.steps[pass];
+      const bool exact = stages_[pass].output->as<graph::UserFilter>();
+      for (const std::size_t source : step.sources) {
+        const auto found = lifetime_of.find(source);
+        if (found == lifetime_of.end()) continue;
+        lifetimes[found->second].last_pass = pass;
+        lifetimes[found->second].exact |= exact;
+      }
+      if (outputs.count(step.output) != 0) continue;
+      const Schedule::Value& value = schedule_.values[step.output];
+      lifetime_of[step.output] = lifetimes.size();
+      lifetimes.push_back({value.storage, value.layout.extent(), pass, pass, exact});
+    }
+    const MemoryPlan plan = plan_memory(lifetimes);
+    std::vector<TexturePtr> textures;
+    for (const MemoryPlan::Texture& texture : plan.textures) {
+      textures.push_back(device_.service<TexturePool>().lease(texture.storage, texture.extent));
+    }
+    for (const auto& [value, lifetime] : lifetime_of)
+      schedule_.values[value].texture = textures[plan.texture_of[lifetime]];
+  }
+
+  gl::Device& device_;
+  const Capabilities& capabilities_;
+  const Request& request_;
+  const Tuning& tuning_;
+  std::vector<Stage> stages_;
+  std::unordered_map<const Node*, kernels::ConvolutionPlan> convolutions_;
+  Layouts layouts_;
+  std::unordered_map<const Node*, std::size_t> numbers_;
+  std::vector<NodePtr> leaves_;
+  Schedule schedule_;
+};
+
+}  // namespace
+
+Schedule make_schedule(gl::Device& device, const Request& request) { return Scheduler(device, request).run(); }
+
+}  // namespace gltensor::runtime

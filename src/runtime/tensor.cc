@@ -1,0 +1,83 @@
+#include <cstring>
+
+#include "gl/access.h"
+#include "graph/record.h"
+#include "runtime/access.h"
+#include "runtime/evaluate.h"
+
+namespace gltensor {
+namespace {
+
+using runtime::Access;
+
+graph::HostPtr copy_values(const char* caller, const Shape& shape, HostSpan values) {
+  if (values.size() != static_cast<std::size_t>(shape.elements())) {
+    fail(ErrorCode::shape_mismatch, "{}: shape {} takes {} values, but {} were given", caller, shape, shape.elements(),
+         values.size());
+  }
+  if (!values.data() && values.size() > 0) fail(ErrorCode::invalid_argument, "{}: the data is a null pointer", caller);
+  return std::make_shared<graph::HostData>(values);
+}
+
+Tensor leaf(GLContext& context, const char* name, const Shape& shape, DataType type, graph::Node::Primitive primitive) {
+  auto node = std::make_shared<graph::Node>(name, shape, type, std::move(primitive));
+  node->context = gl::Access::device(context);
+  return Access::tensor(std::move(node));
+}
+
+}  // namespace
+
+Tensor Tensor::from(GLContext& context, const Shape& shape, HostSpan values) {
+  graph::HostPtr copy = copy_values("Tensor::from", shape, values);
+  blame("Tensor::from", [&] { runtime::check_fits_gpu(*copy); });
+  return leaf(context, "data", shape, values.type(), graph::Data{std::move(copy)});
+}
+
+Tensor Tensor::constant(const Shape& shape, HostSpan values) {
+  return Access::tensor(graph::constant(shape, copy_values("Tensor::constant", shape, values)));
+}
+
+Tensor Tensor::input(GLContext& context, const Shape& shape, DataType type) {
+  return leaf(context, "input", shape, type, graph::Placeholder{});
+}
+
+Tensor Tensor::from_texture(const GLTexture& texture) {
+  const Shape shape{texture.height(), texture.width(), texture.channels()};
+  const runtime::TexturePtr& source = gl::Access::texture(texture);
+  return Access::tensor(runtime::resident_node(source, kernels::picture_layout(shape), source->storage().value_type));
+}
+
+const Shape& Tensor::shape() const { return Access::node(*this)->shape; }
+DataType Tensor::type() const { return Access::node(*this)->type; }
+
+std::size_t Tensor::size_for(DataType read_as) const {
+  if (read_as != type() && !(read_as == DataType::float32 && type() == DataType::float16)) {
+    fail(ErrorCode::type_mismatch, "read: the tensor is {}, but was asked for as {}; cast it first", type(), read_as);
+  }
+  return shape().elements();
+}
+
+void Tensor::read_into(void* values, DataType read_as) const {
+  if (shape().elements() == 0) return;
+  const graph::NodePtr origin = graph::without_reshape(node_);
+  std::optional<gl::Current> current;
+  if (!origin->is_constant() && !origin->as<graph::Data>()) {
+    current.emplace(*runtime::device_of(*origin));
+    node_ = eval().node_;
+  }
+  graph::HostPtr found = runtime::host_values(node_);
+  if (found->type() != read_as) found = std::make_shared<graph::HostData>(found->converted(read_as));
+  std::memcpy(values, found->data(), found->bytes().size());
+}
+
+Tensor Tensor::eval(const PlanOptions& options) const { return gltensor::eval({*this}, options)[0]; }
+
+void Tensor::write_to(GLTexture& texture, const PlanOptions& options) const {
+  const graph::NodePtr& node = Access::node(*this);
+  const runtime::TexturePtr& target = gl::Access::texture(texture);
+  blame("write_to", [&] { runtime::check_target(*node, *target); });
+  const gl::Current current(target->device());
+  runtime::evaluate(target->device(), {node}, {}, {options}, {target});
+}
+
+}  // namespace gltensor
