@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/check.h"
+
+namespace gltensor::test {
+
+/// The context that tests share: in debug mode, with the profile from GLTENSOR_PROFILE. If there is none, tests fail.
+GLContext& context();
+
+/// A fragment shader with `declarations`, whose main is `body` and has `ivec2 at`.
+std::string shader(const std::string& declarations, const std::string& body);
+/// From the input "image" to output 0.
+GLFilter copy_filter(GLContext& owner = context());
+/// A texture's values as a shader sees them, without the row padding.
+std::vector<float> texels(const GLTexture& texture);
+/// `count` numbers from `first` up.
+std::vector<float> ramp(int count, float first = 0);
+
+}  // namespace gltensor::test
