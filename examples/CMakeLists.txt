@@ -1,0 +1,11 @@
+foreach(example first_filter tensors image_pipeline custom_operator)
+  add_executable(${example} ${example}.cc)
+  gltensor_target_defaults(${example})
+  target_link_libraries(${example} PRIVATE gltensor::gltensor)
+endforeach()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(pictures REQUIRED IMPORTED_TARGET stb libexif)
+add_executable(gltensor_demo demo/main.cc demo/files.cc)
+gltensor_target_defaults(gltensor_demo)
+target_link_libraries(gltensor_demo PRIVATE gltensor::gltensor PkgConfig::pictures)

@@ -113,7 +113,7 @@ float gt_divide(float a, float b) {
   float rest = top - high * bottom_high - high * (bottom - bottom_high);
   float refined = high + rest * reciprocal;
   // Near the bottom of the range the remainder would be flushed too.
-  bool refinable = gt_is_finite(refined) && min(gt_magnitude(top), gt_magnitude(rough)) > 0x10000000u;
+  bool refinable = gt_is_finite(refined) && min(min(gt_magnitude(top), gt_magnitude(bottom)), gt_magnitude(rough)) > 0x10000000u;
   float sign_of = uintBitsToFloat(floatBitsToUint(a) ^ floatBitsToUint(b));
   bool undefined = !gt_are_ordered(a, b) || (gt_is_zero(a) && gt_is_zero(b)) || (gt_is_inf(a) && gt_is_inf(b));
   float size = gt_is_zero(b) || gt_is_inf(a) ? gt_infinity() : (gt_is_inf(b) ? 0.0 : (refinable ? refined : rough));

@@ -6,7 +6,6 @@ function(gltensor_add_test_program name)
   gltensor_use_internals(${name})
   target_include_directories(${name} PRIVATE .)
   target_link_libraries(${name} PRIVATE gltensor::gltensor GTest::gmock)
-  target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <random>)
   # The tests spend their time in the driver, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endfunction()
@@ -19,11 +18,32 @@ add_test(NAME host COMMAND gltensor_host_tests --gtest_brief=1)
 file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc runtime/ops/*.cc)
 gltensor_add_test_program(gltensor_gpu_tests ${gpu_sources})
 
+set(shader_folder ${CMAKE_CURRENT_BINARY_DIR}/shaders)
+add_test(NAME shaders.start COMMAND sh -c "rm -rf \"$0\" && mkdir \"$0\"" ${shader_folder})
+add_test(NAME shaders.validate COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/project/shaders.sh ${shader_folder})
+set_tests_properties(shaders.start PROPERTIES FIXTURES_SETUP shaders)
+set_tests_properties(shaders.validate PROPERTIES FIXTURES_CLEANUP shaders)
+
 # In shards and not a process for each test, so that tests share a context and its compiled programs.
 foreach(profile native minimal)
   foreach(shard 0 1)
     add_test(NAME gpu.${profile}.${shard} COMMAND gltensor_gpu_tests --gtest_brief=1)
-    set_tests_properties(
-      gpu.${profile}.${shard} PROPERTIES ENVIRONMENT "GLTENSOR_PROFILE=${profile};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+    set(environment GLTENSOR_PROFILE=${profile} GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard}
+                    GLTENSOR_TEST_SHADERS=${shader_folder})
+    set_tests_properties(gpu.${profile}.${shard} PROPERTIES ENVIRONMENT "${environment}" FIXTURES_REQUIRED shaders COST 100)
   endforeach()
 endforeach()
+
+# Mesa's other ways of being a driver, for the layer that talks to it.
+set(gl_layer "--gtest_filter=Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*")
+add_test(NAME gpu.softpipe COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
+set_tests_properties(gpu.softpipe PROPERTIES ENVIRONMENT GALLIUM_DRIVER=softpipe)
+add_test(NAME gpu.es30 COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
+set_tests_properties(
+  gpu.es30 PROPERTIES ENVIRONMENT
+  "MESA_GLES_VERSION_OVERRIDE=3.0;MESA_EXTENSION_OVERRIDE=-GL_EXT_color_buffer_float -GL_EXT_color_buffer_half_float")
+
+# A sanitized archive links only into sanitized programs.
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize")
+  add_subdirectory(project)
+endif()

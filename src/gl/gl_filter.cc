@@ -8,8 +8,6 @@
 namespace gltensor {
 namespace {
 
-using gl::Access;
-
 /// Runs `action`, and names the filter in any error.
 template <class Action>
 void as_filter(std::string_view name, const Action& action) {
@@ -32,11 +30,11 @@ void with_draw(gl::Filter& filter, const std::vector<FilterInput>& inputs, const
     for (const FilterInput& input : inputs) {
       const gl::Texture*& slot = slots[filter.slot(input.name)];
       if (slot) fail(ErrorCode::invalid_argument, "input \"{}\" was given twice", input.name);
-      slot = Access::texture(input.texture).get();
+      slot = gl::Access::texture(input.texture).get();
     }
     std::vector<gl::Target> targets;
     targets.reserve(outputs.size());
-    for (const GLTexture& output : outputs) targets.push_back({Access::texture(output).get()});
+    for (const GLTexture& output : outputs) targets.push_back({gl::Access::texture(output).get()});
     (filter.*use)({.inputs = slots, .outputs = targets, .region = options.region});
     filter.device().check("drawing");
   });
@@ -47,7 +45,7 @@ void with_draw(gl::Filter& filter, const std::vector<FilterInput>& inputs, const
 GLFilter::GLFilter(GLContext& context, std::string_view name, std::string_view source, const Tags& tags,
                    const FilterOptions& options) {
   as_filter(name, [&] {
-    gl::Device& device = *Access::device(context);
+    gl::Device& device = *gl::Access::device(context);
     const gl::Current current(device);
     auto filter = std::make_unique<gl::Filter>(device, name, source, tags, options);
     filter->compile_default();
@@ -62,17 +60,17 @@ GLFilter::GLFilter(GLFilter&& other) noexcept = default;
 GLFilter& GLFilter::operator=(GLFilter&& other) noexcept = default;
 GLFilter::~GLFilter() = default;
 
-const std::string& GLFilter::name() const { return Access::filter(*this)->name(); }
+const std::string& GLFilter::name() const { return gl::Access::filter(*this)->name(); }
 
 void GLFilter::set_values(std::string_view name, detail::ValueKind kind, const void* values, std::size_t count) {
-  gl::Filter& filter = *Access::filter(*this);
+  gl::Filter& filter = *gl::Access::filter(*this);
   as_filter(filter.name(), [&] { filter.uniforms().set(name, kind, values, count); });
 }
 
 void GLFilter::fill_block(std::string_view name, detail::ValueKind kind, std::size_t element_size,
                           const std::function<void(std::span<std::byte>)>& fill) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the callback may move or destroy this object
-  const std::shared_ptr<gl::Filter> filter = Access::filter(*this);
+  const std::shared_ptr<gl::Filter> filter = gl::Access::filter(*this);
   std::optional<std::vector<std::byte>> contents;
   as_filter(filter->name(), [&] { contents = filter->blocks().contents(name, kind, element_size); });
   if (!contents) return;
@@ -82,11 +80,11 @@ void GLFilter::fill_block(std::string_view name, detail::ValueKind kind, std::si
 
 void GLFilter::run(const std::vector<FilterInput>& inputs, const std::vector<FilterOutput>& outputs,
                    const RunOptions& options) {
-  with_draw(*Access::filter(*this), inputs, outputs, options, &gl::Filter::run);
+  with_draw(*gl::Access::filter(*this), inputs, outputs, options, &gl::Filter::run);
 }
 
 void GLFilter::prepare(const std::vector<FilterInput>& inputs, const std::vector<FilterOutput>& outputs) {
-  with_draw(*Access::filter(*this), inputs, outputs, {}, &gl::Filter::prepare);
+  with_draw(*gl::Access::filter(*this), inputs, outputs, {}, &gl::Filter::prepare);
 }
 
 }  // namespace gltensor

@@ -7,8 +7,6 @@
 namespace gltensor {
 namespace {
 
-using gl::Access;
-
 void copy_values(HostSpan from, const TexelView& to) {
   if (from.type() == to.type) {
     std::memcpy(to.data, from.data(), from.size() * size_of(to.type));
@@ -38,7 +36,7 @@ void load(gl::Texture& texture, HostSpan data) {
 
 std::shared_ptr<gl::Texture> allocate(GLContext& context, GLTexture::Type type, gl::Extent extent,
                                       const TextureOptions& options) {
-  gl::Device& device = *Access::device(context);
+  gl::Device& device = *gl::Access::device(context);
   const gl::Current current(device);
   auto texture = std::make_shared<gl::Texture>(device, type, extent, gl::Sampling{options.filter, options.wrap},
                                                options.row_padding);
@@ -65,43 +63,43 @@ GLTexture::GLTexture(GLTexture&& other) noexcept = default;
 GLTexture& GLTexture::operator=(GLTexture&& other) noexcept = default;
 GLTexture::~GLTexture() = default;
 
-GLTexture::Type GLTexture::type() const { return Access::texture(*this)->storage().type; }
-unsigned GLTexture::name() const { return Access::texture(*this)->name(); }
-unsigned GLTexture::target() const { return Access::texture(*this)->target(); }
-int GLTexture::width() const { return Access::texture(*this)->extent().width; }
-int GLTexture::height() const { return Access::texture(*this)->extent().height; }
-int GLTexture::stride() const { return width() + Access::texture(*this)->row_padding(); }
-int GLTexture::channels() const { return Access::texture(*this)->storage().channels; }
-TextureFilter GLTexture::filter() const { return Access::texture(*this)->sampling().filter; }
-TextureWrap GLTexture::wrap_mode() const { return Access::texture(*this)->sampling().wrap; }
+GLTexture::Type GLTexture::type() const { return gl::Access::texture(*this)->storage().type; }
+unsigned GLTexture::name() const { return gl::Access::texture(*this)->name(); }
+unsigned GLTexture::target() const { return gl::Access::texture(*this)->target(); }
+int GLTexture::width() const { return gl::Access::texture(*this)->extent().width; }
+int GLTexture::height() const { return gl::Access::texture(*this)->extent().height; }
+int GLTexture::stride() const { return width() + gl::Access::texture(*this)->row_padding(); }
+int GLTexture::channels() const { return gl::Access::texture(*this)->storage().channels; }
+TextureFilter GLTexture::filter() const { return gl::Access::texture(*this)->sampling().filter; }
+TextureWrap GLTexture::wrap_mode() const { return gl::Access::texture(*this)->sampling().wrap; }
 
 void GLTexture::map_read(const std::function<void(const ConstTexelView&)>& reader) const {
-  gl::Texture& texture = *Access::texture(*this);
+  gl::Texture& texture = *gl::Access::texture(*this);
   const gl::Current current(texture.device());
   gl::Readback(texture, texture.extent()).collect(reader);
 }
 
 GLPBO GLTexture::read_async() const {
-  GLPBO buffer(Access::texture(*this)->device().shared_from_this());
+  GLPBO buffer(gl::Access::texture(*this)->device().shared_from_this());
   buffer.start_read(*this);
   return buffer;
 }
 
 void GLTexture::map_load(const std::function<void(const TexelView&)>& writer) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the writer may move or destroy this object
-  const std::shared_ptr<gl::Texture> texture = Access::texture(*this);
+  const std::shared_ptr<gl::Texture> texture = gl::Access::texture(*this);
   const gl::Current current(texture->device());
   gl::upload(*texture, texture->extent(), writer);
 }
 
 void GLTexture::loadData(HostSpan data) {
-  gl::Texture& texture = *Access::texture(*this);
+  gl::Texture& texture = *gl::Access::texture(*this);
   const gl::Current current(texture.device());
   load(texture, data);
 }
 
 void GLTexture::clear(const std::array<float, 4>& value) {
-  gl::Texture& texture = *Access::texture(*this);
+  gl::Texture& texture = *gl::Access::texture(*this);
   const gl::Current current(texture.device());
   texture.clear(value);
 }
@@ -113,7 +111,7 @@ GLPlainTexture::GLPlainTexture(GLContext& context, Type type, int width, int hei
 
 GLPlainTexture GLPlainTexture::wrap(GLContext& context, unsigned name, Type type, int width, int height,
                                     const TextureOptions& options) {
-  gl::Device& device = *Access::device(context);
+  gl::Device& device = *gl::Access::device(context);
   const gl::Current current(device);
   auto texture = std::make_shared<gl::Texture>(device, name, type, gl::Extent{width, height},
                                                gl::Sampling{options.filter, options.wrap}, options.row_padding);

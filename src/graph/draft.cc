@@ -68,7 +68,7 @@ bool Draft::has_room(const Node& node, const std::vector<NodePtr>& inputs, std::
   };
   const auto sources = count_of(open_) - 1 + std::count_if(inputs.begin(), inputs.end(), is_new);
   const std::size_t copies = loads(node).size();
-  const int scale = node.is(Map::Form::image) ? kImageScale : 1;
+  const int scale = has_image_steps_ || node.is(Map::Form::image) ? kImageScale : 1;
   return sources <= most_sources && recorder_.formula().terms.size() + terms * copies <= kMostTerms * scale &&
          cost_ + cost * static_cast<double>(copies) <= kMostCost * scale;
 }
@@ -118,6 +118,7 @@ Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
 
 std::vector<const Node*> Draft::absorb(const NodePtr& node, bool tuned) {
   names_.push_back(node->name);
+  has_image_steps_ = has_image_steps_ || node->is(Map::Form::image);
   const auto replaced = open_.extract(node.get());
   for (const TermId id : replaced.mapped()) {
     Exprs at;

@@ -49,6 +49,7 @@ class Draft {
   std::unordered_map<TermId, TermId> replacements_;
   std::vector<const Node*> new_sources_;
   std::vector<std::string_view> names_;
+  bool has_image_steps_ = false;
   double cost_ = 0;
   double loop_evaluations_ = 0;
 };

@@ -108,7 +108,10 @@ class Fuser {
       evaluations += draft->evaluations(node);
     }
     const auto elements = static_cast<double>(node.shape.elements());
-    if (!facts.epilogue) return node.is(Map::Form::image) || affords(node, facts, cost, evaluations);
+    const auto loops = [](const Draft* draft) { return draft->has_accumulator(); };
+    const bool always =
+        node.is(Map::Form::image) && std::none_of(facts.loaded_by.begin(), facts.loaded_by.end(), loops);
+    if (!facts.epilogue) return always || affords(node, facts, cost, evaluations);
 
     // It has a pass anyway, so it joins only a stage that can take over that whole pass.
     const Draft& draft = *facts.loaded_by.front();

@@ -30,9 +30,10 @@ Executable::Executable(gl::Device& device, const Request& request)
     const Schedule::Value& input = schedule_.values[*value];
     upload(graph::HostData(input.type, input.layout.shape.elements()), input.layout, *input.texture);
   }
-  for (std::size_t i = 0; i < spare_outputs_.size(); ++i)
-    schedule_.values[schedule_.outputs[i]].texture = output_texture(i);
+  for (std::size_t i = 0; i < spare_outputs_.size(); ++i) set_output(i, output_texture(i));
   prepare();
+  // Poisoning needs framebuffers of its own.
+  for (const Schedule::Step& step : schedule_.steps) poison(*schedule_.values[step.output].texture);
   drop_ends();
 }
 
@@ -71,6 +72,11 @@ TexturePtr Executable::output_texture(std::size_t output) {
   return texture;
 }
 
+void Executable::set_output(std::size_t output, const TexturePtr& texture) {
+  schedule_.values[schedule_.outputs[output]].texture = texture;
+  for (const std::size_t lodger : schedule_.lodgers[output]) schedule_.values[lodger].texture = texture;
+}
+
 Pass::Sources Executable::sources_of(const Schedule::Step& step) const {
   Pass::Sources sources;
   sources.reserve(step.sources.size());
@@ -90,7 +96,7 @@ void Executable::prepare() {
 }
 
 void Executable::drop_ends() {
-  for (const std::size_t output : schedule_.outputs) schedule_.values[output].texture.reset();
+  for (std::size_t i = 0; i < schedule_.outputs.size(); ++i) set_output(i, nullptr);
   for (const std::optional<std::size_t>& input : schedule_.inputs) {
     if (input) schedule_.values[*input].texture.reset();
   }
@@ -115,7 +121,7 @@ std::vector<graph::NodePtr> Executable::run(const std::vector<graph::NodePtr>& i
     if (const auto value = schedule_.inputs[i]) schedule_.values[*value].texture = input_texture(i, inputs[i]);
   }
   for (std::size_t i = 0; i < schedule_.outputs.size(); ++i) {
-    schedule_.values[schedule_.outputs[i]].texture = i < targets.size() && targets[i] ? targets[i] : output_texture(i);
+    set_output(i, i < targets.size() && targets[i] ? targets[i] : output_texture(i));
   }
   check_targets(targets);
   if (!prepared_) prepare();

@@ -34,6 +34,7 @@ class Executable {
   TexturePtr lease(std::size_t value) const;
   TexturePtr input_texture(std::size_t input, const graph::NodePtr& given);
   TexturePtr output_texture(std::size_t output);
+  void set_output(std::size_t output, const TexturePtr& texture);
   void check_targets(const std::vector<TexturePtr>& targets) const;
   void prepare();
   void drop_ends();

@@ -14,7 +14,7 @@ constexpr std::size_t kMostCandidates = 64;
 std::optional<gl::Extent> grown(const MemoryPlan::Texture& texture, const Lifetime& tensor) {
   const gl::Extent& has = texture.extent;
   const gl::Extent& needs = tensor.extent;
-  if (texture.storage != tensor.storage || (has.layers > 1) != (needs.layers > 1)) return std::nullopt;
+  if (tensor.alone || texture.storage != tensor.storage || (has.layers > 1) != (needs.layers > 1)) return std::nullopt;
   const gl::Extent both{std::max(has.width, needs.width), std::max(has.height, needs.height),
                         std::max(has.layers, needs.layers)};
   if ((texture.exact && both != has) || (tensor.exact && both != needs)) return std::nullopt;

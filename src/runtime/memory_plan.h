@@ -14,6 +14,7 @@ struct Lifetime {
   std::size_t first_pass;
   std::size_t last_pass;
   bool exact = false;  ///< A user's filter can see the texture's size, so it must be the tensor's own.
+  bool alone = false;  ///< No earlier tensor may have used its texture.
 };
 
 struct MemoryPlan {

@@ -151,31 +151,50 @@ class Scheduler {
     }
   }
 
-  void place_intermediates() {
-    const std::unordered_set<std::size_t> outputs(schedule_.outputs.begin(), schedule_.outputs.end());
-    std::unordered_map<std::size_t, std::size_t> lifetime_of;
+  /// The lifetime of each pass's result, in order.
+  [[nodiscard]] std::vector<Lifetime> find_lifetimes() const {
+    std::unordered_map<std::size_t, std::size_t> written_by;
     std::vector<Lifetime> lifetimes;
-    for (std::size_t pass = 0; pass < schedule_.steps.size(); ++pass) {
-      const Schedule::Step& step = schedule_.steps[pass];
+    for (const Schedule::Step& step : schedule_.steps) {
+      const std::size_t pass = written_by[step.output] = lifetimes.size();
       const bool exact = stages_[pass].output->as<graph::UserFilter>();
       for (const std::size_t source : step.sources) {
-        const auto found = lifetime_of.find(source);
-        if (found == lifetime_of.end()) continue;
+        const auto found = written_by.find(source);
+        if (found == written_by.end()) continue;
         lifetimes[found->second].last_pass = pass;
         lifetimes[found->second].exact |= exact;
       }
-      if (outputs.count(step.output) != 0) continue;
       const Schedule::Value& value = schedule_.values[step.output];
-      lifetime_of[step.output] = lifetimes.size();
       lifetimes.push_back({value.storage, value.layout.extent(), pass, pass, exact});
     }
-    const MemoryPlan plan = plan_memory(lifetimes);
-    std::vector<TexturePtr> textures;
-    for (const MemoryPlan::Texture& texture : plan.textures) {
-      textures.push_back(device_.service<TexturePool>().lease(texture.storage, texture.extent));
+    for (const std::size_t output : schedule_.outputs) {
+      Lifetime& lifetime = lifetimes[written_by.at(output)];
+      lifetime.last_pass = lifetimes.size();
+      lifetime.exact = true;
+      // It may land in a texture of the caller's, whose storage is not known yet.
+      lifetime.alone = !request_.repeated || kernels::is_picture(schedule_.values[output].layout.shape, capabilities_);
     }
-    for (const auto& [value, lifetime] : lifetime_of)
-      schedule_.values[value].texture = textures[plan.texture_of[lifetime]];
+    return lifetimes;
+  }
+
+  void place_intermediates() {
+    const MemoryPlan plan = plan_memory(find_lifetimes());
+    std::vector<std::vector<std::size_t>> users(plan.textures.size());
+    for (std::size_t pass = 0; pass < schedule_.steps.size(); ++pass) {
+      users[plan.texture_of[pass]].push_back(schedule_.steps[pass].output);
+    }
+    std::unordered_map<std::size_t, std::size_t> output_numbers;
+    for (const std::size_t output : schedule_.outputs) output_numbers.emplace(output, output_numbers.size());
+    schedule_.lodgers.resize(schedule_.outputs.size());
+    for (std::size_t i = 0; i < users.size(); ++i) {
+      if (const auto output = output_numbers.find(users[i].back()); output != output_numbers.end()) {
+        schedule_.lodgers[output->second].assign(users[i].begin(), users[i].end() - 1);
+        continue;
+      }
+      const TexturePtr texture =
+          device_.service<TexturePool>().lease(plan.textures[i].storage, plan.textures[i].extent);
+      for (const std::size_t value : users[i]) schedule_.values[value].texture = texture;
+    }
   }
 
   gl::Device& device_;

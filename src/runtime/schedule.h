@@ -39,6 +39,8 @@ struct Schedule {
   std::vector<Step> steps;
   std::vector<std::optional<std::size_t>> inputs;  ///< Nothing for one that no pass reads.
   std::vector<std::size_t> outputs;
+  /// For each output, the intermediates that use its texture before it is written.
+  std::vector<std::vector<std::size_t>> lodgers;
   std::vector<Resident> borrowed;  ///< The textures of tensors that the passes read, which must stay as they are.
 };
 

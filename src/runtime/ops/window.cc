@@ -7,7 +7,7 @@ namespace gltensor::ops {
 void read_padding(const Call& op, const Ints& padding, AutoPad auto_pad, std::int64_t lowest, graph::Window& window) {
   const int axes = count_of(window.size);
   const Sizes amounts = op.per_axis("padding", padding, count_of(padding.values()) == axes ? axes : 2 * axes, lowest);
-  if (auto_pad != AutoPad::none && amounts != Sizes(amounts.size(), 0)) {
+  if (auto_pad != AutoPad::none && std::count(amounts.begin(), amounts.end(), 0) != count_of(amounts)) {
     op.fail(ErrorCode::invalid_argument, "padding and auto_pad cannot both be set");
   }
   window.before.assign(amounts.begin(), amounts.begin() + axes);

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: the Debian packages that each needs, and their installation.
+
+# shellcheck disable=SC2034  # used by the scripts that source this
+{
+  library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
+  example_packages=(pkg-config libstb-dev libexif-dev)
+  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools binutils)
+  sanitizer_packages=(clang libclang-rt-dev llvm)
+  lint_packages=(clang-format clang-tidy shellcheck)
+}
+
+# Installs those of the named packages that are missing. Without apt it names them, and lets the build find out.
+require_packages() {
+  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so nothing is installed. It needs your system's equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -cx installed) != 0 ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}

@@ -1,0 +1,81 @@
+#include <numeric>
+
+#include "kernels/kernel.h"
+#include "kernels/packing.h"
+#include "support/check.h"
+
+namespace gltensor::kernels {
+namespace {
+
+/// Layouts of every kind, on a device so small that they wrap and take several pages.
+std::vector<Layout> awkward_layouts() {
+  Capabilities tiny;
+  tiny.max_texture_size = 8;
+  std::vector<Layout> layouts;
+  for (const Shape& shape : {Shape{}, Shape{301}, Shape{5, 7, 3}, Shape{11, 3, 2}, Shape{9, 33}, Shape{3, 13, 3, 2},
+                             Shape{1, 6, 9, 5}, Shape{2, 3, 1, 5, 1}}) {
+    for (int lanes = -1; lanes < shape.rank(); ++lanes) {
+      for (int planes = -1; planes < shape.rank(); ++planes)
+        layouts.push_back(choose_layout(shape, tiny, {lanes, planes}, 3));
+    }
+    if (const auto atlas = atlas_layout(shape, tiny, 2)) layouts.push_back(*atlas);
+  }
+  return layouts;
+}
+
+TEST(Layout, TheHostAndTheShadersAgreeOnWhereEachElementIs) {
+  for (const Layout& layout : awkward_layouts()) {
+    SCOPED_TRACE(text("{} lanes {} planes {}", layout.shape, layout.lane_axis, layout.plane_axis));
+    const gl::Extent extent = layout.extent();
+    ASSERT_LE(std::max(extent.width, extent.height), 8);
+    std::vector<std::int32_t> elements(layout.shape.elements());
+    std::iota(elements.begin(), elements.end(), 1);
+    std::vector<std::int32_t> texels(extent.texels() * kLanes);
+    const int rows = extent.height * extent.layers;
+    pack(layout, elements.data(), {texels.data(), extent.width, rows, extent.width, kLanes, DataType::int32});
+
+    graph::Builder builder;
+    for (const std::int32_t element : elements) {
+      const Layout::Address at = layout.address(builder, unflatten(builder.integer(element - 1), layout.shape));
+      const graph::Expr place = ((at.layer * extent.height + at.y) * extent.width + at.x) * kLanes + at.lane;
+      ASSERT_EQ(texels.at(place.term().value), element);
+      const graph::Exprs back = layout.element_of(layout.cell_at(at.x, at.y, quotient(at.layer, layout.planes)),
+                                                  static_cast<int>(at.layer.term().value % layout.planes),
+                                                  static_cast<int>(at.lane.term().value));
+      ASSERT_EQ(flatten(builder, back, layout.shape).known(), element - 1);
+    }
+    std::vector<std::int32_t> unpacked(elements.size());
+    unpack(layout, {texels.data(), extent.width, rows, extent.width, kLanes, DataType::int32}, unpacked.data());
+    EXPECT_EQ(unpacked, elements);
+  }
+}
+
+TEST(Layout, DrawsCoverARangeOfTilesOnceAndNothingElse) {
+  for (const Layout& layout : awkward_layouts()) {
+    const std::int64_t first = layout.tiles() / 3;
+    Kernel kernel;
+    cover_tiles(kernel, layout, first, layout.tiles(), 1, 20);
+    std::vector<int> texels_drawn(static_cast<std::size_t>(layout.across) * layout.down * layout.pages);
+    for (const Launch& launch : kernel.launches) {
+      EXPECT_LE(launch.work, 20);
+      for (int y = launch.region.y; y < launch.region.y + launch.region.height; ++y) {
+        for (int x = launch.region.x; x < launch.region.x + launch.region.width; ++x) {
+          ++texels_drawn.at((launch.page * layout.down + y / layout.tile_height()) * layout.across +
+                            x / layout.tile_width());
+        }
+      }
+    }
+    std::vector<int> expected(texels_drawn.size());
+    std::fill(expected.begin() + first, expected.begin() + layout.tiles(), layout.tile_width() * layout.tile_height());
+    EXPECT_EQ(texels_drawn, expected);
+  }
+}
+
+TEST(Layout, NamesTheSizeAndTheLimitOfWhatCannotFit) {
+  Capabilities tiny;
+  tiny.max_texture_size = 8;
+  EXPECT_ERROR(choose_layout({300, 300}, tiny), limit_exceeded, "[300, 300]", "8x8x256");
+}
+
+}  // namespace
+}  // namespace gltensor::kernels
