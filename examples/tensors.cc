@@ -9,7 +9,7 @@ int main() try {
   const std::vector<float> pixels(Shape{1, 3, 32, 32}.elements(), 0.5F);
   const Tensor w = reshape(arange(0, 8 * 27), {8, 3, 3, 3}) / 1000;
   const Tensor b = full({8}, -1);
-  const Tensor fc = triu(full({8, 2}, 1)) * 10;
+  const Tensor fc = triu(full({8, 2}, 1));
 
   GLContext context;
   const auto network = [&](const Tensor& x) {

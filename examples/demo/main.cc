@@ -23,7 +23,7 @@ constexpr const char* kScene = R"(#version 300 es
 in vec2 v_texCoord;
 TEXTURE_OUTPUT(0, colour);
 
-float below(float distance) { return smoothstep(0.003, -0.003, distance); }
+float below(float distance) { return 1.0 - smoothstep(-0.003, 0.003, distance); }
 
 void main() {
   vec2 p = v_texCoord;
@@ -55,7 +55,7 @@ void main() {
   sepia = TEXTURE_STORE(vec4(luma * vec3(1.15, 0.95, 0.7) * (1.05 - 1.4 * dot(offset, offset)), 1.0));
   poster = TEXTURE_STORE(vec4(round(colour * $(STEPS)) / $(STEPS), 1.0));
   thermal = TEXTURE_STORE(vec4(1.5 - abs(4.0 * luma - vec3(3.0, 2.0, 1.0)), 1.0));
-  float angle = 2.5 * smoothstep(0.5, 0.0, length(offset));
+  float angle = 1.5 * (1.0 - smoothstep(0.0, 0.5, length(offset)));
   swirl = TEXTURE_STORE(TEXTURE_SAMPLE(photo, 0.5 + mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * offset));
 })";
 

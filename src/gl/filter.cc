@@ -74,7 +74,7 @@ void Filter::link(Compiled& compiled) {
   compiled.sent = uniforms_.attach(program, active, device_->capabilities().max_uniform_vectors);
   compiled.bindings = blocks_.attach(program, active);
 
-  device_->gl().UseProgram(program.name());
+  program.use();
   const std::vector<FilterSource::Slot>& slots = source_.slots();
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const GLint location = program.location(slots[i].name);
@@ -168,7 +168,7 @@ void Filter::run(const Draw& draw) {
   const Extent& extent = draw.outputs[0].texture->extent();
   const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
   gl.Viewport(area.x, area.y, area.width, area.height);
-  gl.UseProgram(compiled.program.name());
+  compiled.program.use();
   uniforms_.send(gl, compiled.sent);
   blocks_.bind(compiled.bindings, draw.blocks);
   for (int unit = 0; unit < count_of(compiled.units); ++unit) {

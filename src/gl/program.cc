@@ -62,6 +62,11 @@ void Program::link() {
   if (!linked) fail(ErrorCode::bad_shader, "the shaders do not link:\n{}", log());
 }
 
+void Program::use() const {
+  // Asking is far cheaper than switching, which NVIDIA's driver does even to the program that it has.
+  if (static_cast<GLuint>(device_.gl().integer(GL_CURRENT_PROGRAM)) != name()) device_.gl().UseProgram(name());
+}
+
 void Program::validate() const {
   device_.gl().ValidateProgram(name());
   if (!parameter(GL_VALIDATE_STATUS)) fail(ErrorCode::driver_error, "the program is not valid here: {}", log());

@@ -25,6 +25,7 @@ class Program {
 
   /// Waits for the driver. Throws `bad_shader` with its log.
   void link();
+  void use() const;
   /// Throws if the driver would refuse to draw with the program in the present state.
   void validate() const;
 

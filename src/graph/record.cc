@@ -106,7 +106,7 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
   if (steps <= 1 || results == 0) {
     return map(result, [&](Recorder& recorder, const Exprs& at) {
       if (steps == 0) return identity_of(recorder, combine, result.type);
-      return body(recorder, at, Exprs(loops.size(), recorder.integer(0)));
+      return as_type(body(recorder, at, Exprs(loops.size(), recorder.integer(0))), result.type);
     });
   }
   if (steps * static_cast<double>(results) > kMostSteps) {

@@ -14,7 +14,7 @@ function(expect_output name pattern)
 endfunction()
 
 expect_output(first_filter "red: 0.625\nbyte: 64\n" first_filter)
-expect_output(tensors "scores: 0.53 0.53\n" tensors)
+expect_output(tensors "scores: 0.63 0.63\n" tensors)
 expect_output(image_pipeline "passes: 1, grey: 128\n" image_pipeline)
 expect_output(custom_operator "slopes: 0.5 0.5\n" custom_operator)
 expect_output(demo "wrote .*demo.png" gltensor_demo ${PROJECT_BINARY_DIR}/scene.png ${PROJECT_BINARY_DIR}/demo.png)

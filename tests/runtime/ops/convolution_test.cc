@@ -243,6 +243,11 @@ TEST(Matmul, AgreesWithTheReference) {
   }
 }
 
+TEST(Matmul, ASingleProductWrapsAsASumOfThemDoes) {
+  const Tensor x = Tensor::from(context(), {1, 1}, {std::int8_t{100}});
+  EXPECT_THAT(cast(matmul(x, x), DataType::int32).read<std::int32_t>(), ElementsAre(10000 % 256));
+}
+
 TEST(Matmul, EitherSideMayBeConstantOrAVector) {
   const Array a = noise({11, 6});
   const Array b = noise({6, 7});
