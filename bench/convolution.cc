@@ -20,8 +20,7 @@ void convolution(benchmark::State& state) {
   const auto variant = static_cast<int>(state.range(4));
   const runtime::Tuning tuning{
       .options = {.precision = state.range(3) == 16 ? Precision::fp16 : Precision::fp32},
-      .convolution = {
-          .general = variant == kGeneral, .planes = std::max(variant % 10, 0), .draw_per_bank = variant > 10}};
+      .convolution = {.general = variant == kGeneral, .planes = std::max(variant, 0), .draw_per_bank = true}};
   const GLContext::Scope scope(context());
   const Shape shape{1, channels, side, side};
   const Shape kernel{channels, channels, window, window};
@@ -55,9 +54,7 @@ void with_variants(benchmark::internal::Benchmark* family, const std::vector<int
 }
 
 BENCHMARK(convolution)->Apply([](auto* family) { with_variants(family, {kAutomatic}); });
-BENCHMARK(convolution)->Name("variants")->Apply([](auto* family) {
-  with_variants(family, {kGeneral, 1, 2, 4, 11, 12, 14});
-});
+BENCHMARK(convolution)->Name("variants")->Apply([](auto* family) { with_variants(family, {kGeneral, 1, 2, 4}); });
 
 }  // namespace
 }  // namespace bench

@@ -94,6 +94,7 @@ class Api {
   mutable ErrorWatch watch_;
 
  public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
 #define GLTENSOR_DECLARE(name) const Function<decltype(GladGLES2Context::name)> name{table_.name, "gl" #name, &watch_};
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_DECLARE)
 #undef GLTENSOR_DECLARE

@@ -26,6 +26,7 @@ Pointer Egl::core(const char* name) const {
   return function;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are members' names
 #define GLTENSOR_LOAD(source, name) name(source<std::remove_const_t<decltype(name)>>("egl" #name))
 Egl::Egl()
     : GLTENSOR_LOAD(core, GetProcAddress),

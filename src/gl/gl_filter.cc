@@ -18,6 +18,14 @@ void as_filter(std::string_view name, const Action& action) {
   }
 }
 
+/// Kept between runs, to spare each its allocations.
+struct DrawLists {
+  explicit DrawLists(gl::Device& /*device*/) {}
+
+  std::vector<const gl::Texture*> slots;
+  std::vector<gl::Target> targets;
+};
+
 /// Resolves a run's arguments, and gives them to `use` with the context current.
 void with_draw(gl::Filter& filter, const std::vector<FilterInput>& inputs, const std::vector<FilterOutput>& outputs,
                const RunOptions& options, void (gl::Filter::*use)(const gl::Draw&)) {
@@ -26,14 +34,14 @@ void with_draw(gl::Filter& filter, const std::vector<FilterInput>& inputs, const
     if (const int limit = filter.device().capabilities().max_inputs; count_of(inputs) > limit) {
       fail(ErrorCode::limit_exceeded, "{} inputs were given; this device's limit is {}", inputs.size(), limit);
     }
-    std::vector<const gl::Texture*> slots(filter.source().slots().size());
+    auto& [slots, targets] = filter.device().service<DrawLists>();
+    slots.assign(filter.source().slots().size(), nullptr);
     for (const FilterInput& input : inputs) {
       const gl::Texture*& slot = slots[filter.slot(input.name)];
       if (slot) fail(ErrorCode::invalid_argument, "input \"{}\" was given twice", input.name);
       slot = gl::Access::texture(input.texture).get();
     }
-    std::vector<gl::Target> targets;
-    targets.reserve(outputs.size());
+    targets.clear();
     for (const GLTexture& output : outputs) targets.push_back({gl::Access::texture(output).get()});
     (filter.*use)({.inputs = slots, .outputs = targets, .region = options.region});
     filter.device().check("drawing");

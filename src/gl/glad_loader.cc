@@ -1,6 +1,6 @@
 // GLAD's generated loader. It gets internal linkage, because a host's own GLAD would silently replace it.
 #define GLAD_API_CALL [[maybe_unused]] static
-#include <gles2.c>  // NOLINT(bugprone-suspicious-include)
+#include <gles2.c>
 
 #include "gl/glad_loader.h"
 

@@ -35,7 +35,7 @@ class Samplers {
   explicit Samplers(Device& device) : device_(device) {}
 
   GLuint get(const Sampling& sampling) {
-    Handle& sampler = samplers_[sampling];
+    Handle& sampler = samplers_[{sampling.filter, sampling.wrap}];
     if (!sampler) {
       sampler = Handle(device_, Kind::sampler);
       set_parameters(sampling,
@@ -46,7 +46,7 @@ class Samplers {
 
  private:
   Device& device_;
-  std::map<Sampling, Handle> samplers_;
+  std::map<std::pair<TextureFilter, TextureWrap>, Handle> samplers_;
 };
 
 /// A texel as the host sees it.
@@ -200,6 +200,9 @@ void Texture::clear(const std::array<float, 4>& value) {
       case Components::integer: gl.ClearBufferiv(GL_COLOR, 0, reinterpret_cast<const GLint*>(bits.data())); break;
     }
   }
+  // On Mesa 22 a clear hides the change of framebuffer from the next draw, whose gl_FragCoord.y is then off on
+  // softpipe.
+  gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
   note_write();
   device_->check("clearing a texture");
 }

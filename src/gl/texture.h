@@ -15,14 +15,14 @@ struct Extent {
   int layers = 1;  ///< More than one makes an array texture.
 
   [[nodiscard]] std::size_t texels() const { return static_cast<std::size_t>(width) * height * layers; }
-  auto operator<=>(const Extent&) const = default;
+  bool operator==(const Extent&) const = default;
 };
 
 struct Sampling {
   TextureFilter filter = TextureFilter::nearest;
   TextureWrap wrap = TextureWrap::clamp;
 
-  auto operator<=>(const Sampling&) const = default;
+  bool operator==(const Sampling&) const = default;
 };
 
 /// A GL texture, ours or the host's. Every call needs the context current, apart from the accessors and destruction.

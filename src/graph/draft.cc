@@ -96,7 +96,7 @@ Expr Draft::substitute(const Node& node, const Formula& formula, TermId root, co
 Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
   if (const Map* map = node->as<Map>()) return substitute(*node, map->formula, map->result, at);
   const auto results = static_cast<double>(output()->shape.elements());
-  if (const Reduce* reduce = node->as<Reduce>()) {
+  if (const auto* reduce = node->as<Reduce>()) {
     const Expr body = substitute(*node, reduce->formula, reduce->body, at);
     stage_.loop = {body.id, reduce->combine, reduce->loops, node->type};
     stage_.blocking = {follow_axis(reduce->blocking.lanes, at), follow_axis(reduce->blocking.planes, at)};

@@ -96,7 +96,7 @@ class Interpreter {
   const Formula& formula_;
   std::vector<TermId> order_;
   const std::vector<Operand>& sources_;
-  std::array<Axis, 2 * Shape::kMaxRank> axes_{};
+  std::array<Axis, Reduce::kFirstLoopVariable + Shape::kMaxRank> axes_{};
   std::vector<Block> blocks_;
 };
 
@@ -104,7 +104,7 @@ HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   if (node.as<Convolution>() || node.is(Map::Form::reshape)) return sources[0].values;
 
   const Map* map = node.as<Map>();
-  const Reduce* reduce = node.as<Reduce>();
+  const auto* reduce = node.as<Reduce>();
   Sizes sizes = sizes_of(node.shape);
   std::vector<int> numbers(sizes.size());
   std::iota(numbers.begin(), numbers.end(), 0);

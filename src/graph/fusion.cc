@@ -98,7 +98,7 @@ class Fuser {
   bool should_join(const Node& node, const Facts& facts) const {
     if (!options_.fuse || node.is(Map::Form::stored)) return false;
     const Map* map = node.as<Map>();
-    const Reduce* reduce = node.as<Reduce>();
+    const auto* reduce = node.as<Reduce>();
     const Formula* formula = map ? &map->formula : (reduce ? &reduce->formula : nullptr);
     const std::size_t terms = formula ? formula->terms.size() : 0;
     const double cost = formula ? formula->cost(map ? map->result : reduce->body) : 0;

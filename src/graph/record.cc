@@ -47,6 +47,8 @@ NodePtr reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, c
     counters[longest] = counters[longest] + quotient(at[0], rows) * piece;
     at[0] = remainder(at[0], rows);
     if (scalar) at.clear();
+    // An extremum is not changed by a repeat, and so needs no identity, which for int64 would not fit the GPU.
+    if (combine == Op::minimum || combine == Op::maximum) counters[longest] = min(counters[longest], extent - 1);
     return select(counters[longest] < extent, body(recorder, at, counters), identity_of(recorder, combine, type));
   };
   const NodePtr parts = reduce({result.name, shape, type, true}, combine, shorter, part, blocking);
@@ -143,7 +145,7 @@ Expr identity_of(Builder& builder, Op combine, DataType type) {
   if (combine == Op::add || combine == Op::logical_or) return builder.number(kind, 0);
   if (combine == Op::multiply || combine == Op::logical_and) return builder.number(kind, 1);
   const bool highest = combine == Op::minimum;
-  if (kind == Kind::floating) return builder.number(kind, highest ? INFINITY : -INFINITY);
+  if (kind == Kind::floating) return builder.number(kind, highest ? HUGE_VAL : -HUGE_VAL);
   if (type == DataType::uint8) return builder.integer(highest ? UINT8_MAX : 0);
   if (type == DataType::int8) return builder.integer(highest ? INT8_MAX : INT8_MIN);
   return builder.integer(highest ? INT32_MAX : INT32_MIN);

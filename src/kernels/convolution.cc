@@ -157,7 +157,7 @@ Kernel convolution_kernel(const graph::Stage& stage, const Placement& placement,
 }
 
 std::vector<float> pack_weights(const ConvolutionPlan& plan, const Shape& shape, const float* weights) {
-  const std::int64_t block_floats = static_cast<std::int64_t>(plan.block_stride / sizeof(float));
+  const auto block_floats = static_cast<std::int64_t>(plan.block_stride / sizeof(float));
   const std::int64_t planes = plan.output.planes;
   const std::int64_t taps = shape[2] * shape[3];
   const std::int64_t channels = shape[1];

@@ -53,7 +53,7 @@ int inherited_axis(const Stage& stage, const Layouts& layouts) {
     if (known == layouts.end() || known->second.lane_axis < 0 || known->second.shape.elements() <= largest) continue;
     const graph::TermId coordinate = load->operands[known->second.lane_axis];
     if (const std::uint32_t along = kernels::stepping_variables(stage.formula, coordinate) & kOutputVariables) {
-      axis = std::bit_width(along) - 1;
+      axis = static_cast<int>(std::bit_width(along)) - 1;
       largest = known->second.shape.elements();
     }
   }

@@ -58,6 +58,16 @@ TEST(Filter, TargetsMayDifferFromRunToRun) {
   for (int i = 0; i < most; ++i) EXPECT_THAT(texels(small[i]), Each(i < 2 ? 11 - i : i));
 }
 
+TEST(Filter, CoordinatesAreRightInATargetOfANewSizeThatWasJustCleared) {
+  GLFilter filter(context(), "rows", shader("TEXTURE_OUTPUT(0, row);", "row = vec4(at.y);"));
+  const GLContext::Scope scope(context());
+  GLPlainTexture tall(context(), GLTexture::FP16, 1, 7);
+  filter.run({}, {tall});
+  GLPlainTexture low(context(), GLTexture::FP16, 1, 2);
+  filter.run({}, {low});
+  EXPECT_THAT(texels(low), ElementsAre(0, 0, 0, 0, 1, 1, 1, 1));
+}
+
 TEST(Filter, CompilesOnceForEachCombinationOfStorages) {
   GLFilter copy = copy_filter();
   const GLPlainTexture input = filled(GLTexture::FP16, 1);

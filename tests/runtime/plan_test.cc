@@ -68,7 +68,7 @@ TEST(Fusion, ConvolutionBatchNormAddAndRelu6AreOneDraw) {
 TEST(Fusion, ConstantsFoldAndDeadOrUnvaryingWorkLeavesThePlan) {
   const Tensor x = Tensor::input(context(), {3});
   const Tensor unused = Tensor::input(context(), {9});
-  const Tensor dead = softmax(x);
+  softmax(x);
   const Tensor folded = sum(exp(full({4, 3}, 0)), 0);
   const Tensor hoisted = max(Tensor::from(context(), {2, 3}, ramp(6)), 0);
   const std::uint64_t draws = context().stats().draws;
@@ -195,7 +195,17 @@ TEST(Plan, AVeryLongChainIsBuiltRunAndDestroyed) {
   EXPECT_THAT(constant.read<float>(), ElementsAre(100'000));
 }
 
-TEST(Caches, AreBoundedAndCanBeReleased) {
+TEST(Caches, HoldABoundedNumberOfPrograms) {
+  GLContext own;
+  const GLContext::Scope scope(own);
+  const Tensor x = Tensor::input(own, {1}, DataType::int32);
+  Plan first = compile({x}, {x + 1});
+  for (int i = 2; i < 300; ++i) EXPECT_EQ(compile({x}, {x + i}).passes().size(), 1);
+  EXPECT_EQ(cache_usage(own).programs, 256);
+  EXPECT_THAT(first.run({Tensor::from(own, {1}, {5})})[0].read<std::int32_t>(), ElementsAre(6));
+}
+
+TEST(Caches, HoldBoundedMemoryAndCanBeReleased) {
   GLContext own;
   const auto work = [&](std::int64_t size) { return (Tensor::from(own, {1}, {1.0F}) + full({size}, 0)).eval(); };
   const GLContext::Scope scope(own);

@@ -42,7 +42,7 @@ TEST(Tensor, Int64Has32BitsOnTheGpuAndAllOnTheHost) {
   EXPECT_ERROR(Tensor::from(context(), {1}, {kLarge}), limit_exceeded, "1099511627776", "32 bits");
   const Tensor sizes = Tensor::constant({2}, {kLarge, std::int64_t{3}});
   EXPECT_THAT((sizes * 2).read<std::int64_t>(), ElementsAre(2 * kLarge, 6));
-  EXPECT_THAT(min(sizes * kLarge / kLarge + kLarge).read<std::int64_t>(), ElementsAre(kLarge));
+  EXPECT_THAT(min(arange(0, 1001, 1, DataType::int64) + kLarge).read<std::int64_t>(), ElementsAre(kLarge));
   const Tensor data = Tensor::from(context(), {2}, {std::int64_t{INT32_MAX}, std::int64_t{0}});
   EXPECT_THAT((data + 1).read<std::int64_t>(), ElementsAre(INT32_MIN, 1));
   EXPECT_ERROR((data + sizes).read<std::int64_t>(), limit_exceeded, "32 bits");

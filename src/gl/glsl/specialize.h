@@ -15,7 +15,7 @@ struct InputForm {
   bool is_array_texture = false;
   bool emulates_sampling = false;
 
-  auto operator<=>(const InputForm&) const = default;
+  bool operator==(const InputForm&) const = default;
 };
 
 /// What a program is specialised for.

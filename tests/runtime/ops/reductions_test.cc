@@ -101,7 +101,7 @@ TEST(Softmax, AgreesWithTheReferenceAlongEachAxis) {
 }
 
 TEST(Softmax, TakesMasksAndLargeValues) {
-  const Array x{{3, 3}, DataType::float32, {-2, -3e38, -INFINITY, 5000, -1e10, 5000, -9000, -9000, -INFINITY}};
+  const Array x{{3, 3}, DataType::float32, {-2, -3e38, -HUGE_VAL, 5000, -1e10, 5000, -9000, -9000, -HUGE_VAL}};
   EXPECT_THAT(softmax(x.upload()).read<float>(), ElementsAre(1, 0, 0, 0.5, 0, 0.5, 0.5, 0.5, 0));
   EXPECT_NEAR(log_sum_exp(x.upload(), 1).read<float>()[2], -9000 + std::log(2), 1e-3);
   // A constant that halves cannot hold stays in float32.
