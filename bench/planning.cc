@@ -16,7 +16,7 @@ Plan plan_blocks(std::int64_t operators) {
 
 void planning(benchmark::State& state) {
   const GLContext::Scope scope(context());
-  plan_blocks(100);
+  plan_blocks(state.range(0));
   while (state.KeepRunning()) plan_blocks(state.range(0));
   state.counters["per_operator"] = {static_cast<double>(state.range(0)),
                                     benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};

@@ -18,6 +18,8 @@ struct DriverTraits {
   /// If not 0, weights cost nothing to read while a draw has at most this many and all its fragments read the same
   /// ones.
   int weight_cache_bytes = 0;
+  /// NVIDIA's driver (580) can crash in a draw if the compiler has proved a fetch useless, as in x - x for integers.
+  bool needs_live_samplers = false;
 };
 
 DriverTraits traits_of(const Capabilities& capabilities);

@@ -50,7 +50,8 @@ Filter::Compiled& Filter::submitted(const glsl::Variant& variant) {
     return programs_.front();
   }
   if (programs_.size() >= kMostVariants) programs_.pop_back();
-  const auto text_of = [&](glsl::Stage stage) { return source_.text_for(stage, variant, library_, device_->debug()); };
+  const glsl::Safeguards safeguards{device_->debug(), device_->traits().needs_live_samplers};
+  const auto text_of = [&](glsl::Stage stage) { return source_.text_for(stage, variant, library_, safeguards); };
   programs_.push_front({variant, Program(*device_, text_of(glsl::Stage::vertex), text_of(glsl::Stage::fragment))});
   return programs_.front();
 }

@@ -171,9 +171,9 @@ void FilterSource::find_variant(std::span<const Texture* const> inputs, std::spa
 }
 
 std::string FilterSource::text_for(glsl::Stage stage, const glsl::Variant& variant, const glsl::Library& library,
-                                   bool checks_fetches) const {
+                                   glsl::Safeguards safeguards) const {
   return glsl::specialize(stage == glsl::Stage::vertex ? vertex_ : fragment_, stage, interface_, variant, library,
-                          checks_fetches);
+                          safeguards);
 }
 
 }  // namespace gltensor::gl

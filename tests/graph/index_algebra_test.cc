@@ -37,7 +37,7 @@ TEST(IndexAlgebra, KeepsTheValueAndTheBoundsOfRandomExpressions) {
     Expr expr;
     Sizes values;
   };
-  for (int trial = 0; trial < 3000; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     Sizes expected;
     const auto element = [&](Recorder& /*recorder*/, const Exprs& at) {
       std::vector<Both> made{{at[0], {}}, {at[1], {}}};

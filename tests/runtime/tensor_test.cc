@@ -31,6 +31,16 @@ TEST(Tensor, KeepsEveryBitOfFloat32AndInt32) {
   EXPECT_THAT(max(ints).read<std::int32_t>(), ElementsAre(INT32_MAX));
 }
 
+TEST(Tensor, WorkThatCancelsItsInputsStillRuns) {
+  for (const bool debug : {false, true}) {
+    GLContext own({.debug = debug});
+    const Tensor a = Tensor::from(own, {1}, {1});
+    const Tensor b = Tensor::from(own, {3}, {1, 2, 3});
+    EXPECT_THAT((b + 0 - b).read<std::int32_t>(), Each(0));
+    EXPECT_THAT((where(a < b, a, 3) * 0).read<std::int32_t>(), Each(0));
+  }
+}
+
 TEST(Tensor, HalfPrecisionIsChosenAndNotImposed) {
   const Tensor x = Tensor::from(context(), {20}, std::vector<float>(20, 2049));
   EXPECT_THAT(x.eval().read<float>(), Each(2049));

@@ -1,5 +1,7 @@
 #include "gl/glsl/specialize.h"
 
+#include <utility>
+
 #include "core/integers.h"
 #include "gl/storage.h"
 #include "shaders.h"
@@ -11,8 +13,8 @@ std::string_view value_type(GLTexture::Type type) { return type == GLTexture::I3
 
 class Specializer {
  public:
-  Specializer(const Interface& interface, const Variant& variant, bool checks_fetches)
-      : interface_(interface), variant_(variant), checks_fetches_(checks_fetches) {}
+  Specializer(const Interface& interface, const Variant& variant, Safeguards safeguards)
+      : interface_(interface), variant_(variant), safeguards_(safeguards) {}
 
   Tokens run(TokenSpan code, Stage stage) {
     const auto adapts = [](const Variable& output) { return output.adapts(); };
@@ -59,6 +61,9 @@ class Specializer {
       append(result_, declarator.subspan(1));
       add(";", name);
     }
+    for (int i = 0; safeguards_.keeps_samplers && i < input->count; ++i) {
+      if (input->used[i]) sizes_ += text(" + textureSize({}, 0).x", input->element_name(i));
+    }
     add(text("uniform highp {}", sampler_type(form)), name);
     append(result_, declarator);
   }
@@ -83,7 +88,8 @@ class Specializer {
     if (emulated) {
       add(text("(gt_sample_{}(", storage.components == Components::floating ? "floats" : storage.name), macro);
     } else {
-      add(text("{}({}(", storage.decode, loads ? (checks_fetches_ ? "gt_checked_fetch" : "texelFetch") : "texture"),
+      add(text("{}({}(", storage.decode,
+               loads ? (safeguards_.checks_fetches ? "gt_checked_fetch" : "texelFetch") : "texture"),
           macro);
     }
     append(result_, texture);
@@ -104,14 +110,20 @@ class Specializer {
       const Storage& storage = storage_of(variant_.outputs[output.location]);
       declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
       stores += text("gt_out{} = {}({});", output.location, storage.encode, output.name);
+      if (sizes_.empty()) continue;
+      // The compiler cannot know that this uniform stays false.
+      declarations += "uniform bool gt_never;";
+      stores +=
+          text("if (gt_never) gt_out{} = {}(0{});", output.location, storage.output_type, std::exchange(sizes_, {}));
     }
     append(result_, generated(text("{} void main() {{ gt_main(); {} }}", declarations, stores)));
   }
 
   const Interface& interface_;
   const Variant& variant_;
-  bool checks_fetches_;
+  Safeguards safeguards_;
   bool wraps_main_ = false;
+  std::string sizes_;  // a sum that names each sampler to keep
   Tokens result_;
 };
 
@@ -126,8 +138,8 @@ std::string sampler_type(const InputForm& form) {
 }
 
 std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
-                       const Library& library, bool checks_fetches) {
-  const Tokens code = Specializer(interface, variant, checks_fetches).run(unit.code, stage);
+                       const Library& library, Safeguards safeguards) {
+  const Tokens code = Specializer(interface, variant, safeguards).run(unit.code, stage);
   Tokens whole = generated(shaders::kPrecision);
   append(whole, library.needed_by(code));
   append(whole, code);

@@ -33,8 +33,13 @@ std::string sampler_type(const InputForm& form);
 
 enum class Stage { vertex, fragment };
 
-/// The text for the driver. With `checks_fetches`, a `TEXTURE_LOAD` out of range gives NaN.
+struct Safeguards {
+  bool checks_fetches = false;  ///< A `TEXTURE_LOAD` out of range gives NaN.
+  bool keeps_samplers = false;  ///< No input that the code names can be optimised away.
+};
+
+/// The text for the driver.
 std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
-                       const Library& library, bool checks_fetches);
+                       const Library& library, Safeguards safeguards);
 
 }  // namespace gltensor::gl::glsl
