@@ -127,6 +127,11 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
   return node;
 }
 
+std::shared_ptr<Node> copy_of(const NodePtr& source, Map::Form form) {
+  const auto element = [&](Recorder& recorder, const Exprs& at) { return recorder.load(source, at); };
+  return map({"copy", source->shape, source->type, source->wide}, element, form);
+}
+
 const NodePtr& without_reshape(const NodePtr& node) { return node->is(Map::Form::reshape) ? node->inputs[0] : node; }
 
 NodePtr reshaped(const NodePtr& source, const Shape& shape) {

@@ -40,6 +40,7 @@ NodePtr constant(const Shape& shape, HostPtr values);
 std::shared_ptr<Node> map(const Result& result, const Element& element, Map::Form form = Map::Form::other);
 /// Long loops are split over several nodes, whose partial results keep full precision.
 NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body, Blocking blocking = {});
+std::shared_ptr<Node> copy_of(const NodePtr& source, Map::Form form = Map::Form::other);
 /// `shape` has as many elements as the source.
 NodePtr reshaped(const NodePtr& source, const Shape& shape);
 /// The node that this one only reshapes, or itself.

@@ -16,8 +16,11 @@ std::vector<NodePtr> evaluate(gl::Device& device, const std::vector<NodePtr>& no
                               const std::vector<TexturePtr>& targets) {
   Request request{.layouts = layouts, .tuning = tuning};
   std::unordered_set<const graph::Node*> seen;
-  for (const NodePtr& node : nodes) {
-    const bool own_pass = !graph::is_leaf(*node, false) && seen.insert(node.get()).second;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    // A tuned convolution writes a layout of its own, so another takes a further pass.
+    const bool converted = i < layouts.size() && layouts[i] && nodes[i]->convolves && nodes[i]->shape.rank() == 4;
+    const NodePtr node = converted ? graph::copy_of(nodes[i], graph::Map::Form::stored) : nodes[i];
+    const bool own_pass = !converted && !graph::is_leaf(*node, false) && seen.insert(node.get()).second;
     request.outputs.push_back(own_pass ? node : copy_of(device, node, false));
   }
   return Executable(device, request).run({}, targets);
@@ -33,9 +36,7 @@ graph::HostPtr host_values(const NodePtr& node) {
 }
 
 NodePtr copy_of(gl::Device& device, const NodePtr& node, bool varies) {
-  const auto copy =
-      graph::map({"copy", node->shape, node->type, node->wide},
-                 [&](graph::Recorder& recorder, const graph::Exprs& at) { return recorder.load(node, at); });
+  const auto copy = graph::copy_of(node);
   copy->context = device.shared_from_this();
   copy->varies = copy->varies || varies;
   return copy;

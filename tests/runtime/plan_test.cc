@@ -124,6 +124,16 @@ TEST(Plan, TakesInputsInAnyFormAndGivesOutputsOfAnyKind) {
   }
 }
 
+TEST(Plan, TakesAConvolutionsResultAsAnInputOrAsUnvaryingWork) {
+  const Array image = noise({1, 2, 3, 5});
+  const Array weights = noise({9, 2, 1, 1});
+  const Array features = reference::conv(image, weights, {{1, 1}, {1, 1}, {0, 0}, {0, 0}}, 1);
+  const Tensor computed = conv2d(image.upload(), weights.constant());
+  const Tensor x = Tensor::input(context(), features.shape);
+  const Tensor sum = compile({x}, {x + computed}).run({computed})[0];
+  EXPECT_TRUE(agree(Array::of(sum), reference::apply(features, features, std::plus()), 1e-5));
+}
+
 TEST(Plan, GoesFromTextureToTexture) {
   const Tensor pixels = Tensor::input(context(), {2, 3, 4}, DataType::uint8);
   Plan plan = compile({pixels}, {to_pixels(1 - from_pixels(pixels))});

@@ -30,7 +30,8 @@ class RandomGraph {
     Index sizes(pick(0, 2) == 0 ? 4 : pick(0, 5));
     for (std::int64_t& size : sizes) size = pick(1, sizes.size() > 3 ? 6 : 13);
     const std::array types{DataType::float32, DataType::float32, DataType::float32, DataType::int32, DataType::int8};
-    values_.push_back(leaf(sizes, types[pick(0, 4)], true));
+    const bool varies = pick(0, 1) == 0;
+    values_.push_back(leaf(sizes, types[pick(0, 4)], varies));
     for (std::int64_t steps = pick(2, 10); steps > 0;) steps -= grow() ? 1 : 0;
     outputs = {values_.back(), values_[pick(0, static_cast<std::int64_t>(values_.size()) - 1)]};
   }

@@ -10,7 +10,7 @@
 
 namespace gltensor {
 
-/// `value` is a number or has one element, and is cast to `type`.
+/// `value` is a number that `type` can hold, or a tensor of one element, which is cast.
 Tensor full(const Shape& shape, const Operand& value, DataType type = DataType::float32);
 /// `start`, `start + step` and so on, up to but not including `stop`.
 Tensor arange(double start, double stop, double step = 1, DataType type = DataType::float32);

@@ -21,7 +21,7 @@ Tensor plain(std::string_view name, Op combine, const Tensor& x, Accepts accepts
 
 // Finds the best value, and then the first or last place that has it.
 Tensor position_of(const Call& op, Op best_of, const Tensor& x, int axis, const ArgOptions& options) {
-  const Statistics statistics(op, op.settled(op.node(x, Accepts::numbers)), axis);
+  const Statistics statistics(op, settled(op.node(x, Accepts::numbers)), axis);
   axis = op.axis(axis, x.shape());
   if (statistics.count() == 0) op.fail(ErrorCode::shape_mismatch, "axis {} of {} is empty", axis, x.shape());
   const NodePtr best = statistics.reduce(best_of);

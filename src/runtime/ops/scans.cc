@@ -108,7 +108,7 @@ Tensor cumsum(const Tensor& x, int axis, const CumsumOptions& options) {
 
 TopK top_k(const Tensor& x, std::int64_t k, const TopKOptions& options) {
   const Call op("top_k");
-  const NodePtr keys = op.settled(op.node(x, Accepts::numbers));
+  const NodePtr keys = settled(op.node(x, Accepts::numbers));
   const int axis = op.axis(options.axis, keys->shape);
   if (k < 0 || k > keys->shape[axis])
     op.fail(ErrorCode::invalid_argument, "axis {} of {} has no {} elements to take", axis, keys->shape, k);

@@ -155,11 +155,11 @@ Tensor Call::elementwise(const std::vector<NodePtr>& nodes, DataType type,
   }));
 }
 
-NodePtr Call::settled(const NodePtr& x) const {
+NodePtr settled(const NodePtr& x) {
   if (x->inputs.empty() || x->is(Form::stored) || !is_floating(x->type)) return x;
-  return graph::map(
-      {name_, x->shape, x->type, true}, [&](Recorder& recorder, const Exprs& at) { return recorder.load(x, at); },
-      Form::stored);
+  const auto copy = graph::copy_of(x, Form::stored);
+  copy->wide = true;
+  return copy;
 }
 
 Expr bordered(Expr index, std::int64_t size, Border border) {

@@ -66,15 +66,16 @@ class Call {
   /// Broadcasts the nodes, and converts what `function` makes of their values to `type`.
   [[nodiscard]] Tensor elementwise(const std::vector<NodePtr>& nodes, DataType type,
                                    const std::function<Expr(const Exprs&)>& function) const;
-  /// `x` in a texture, for an operator that compares its values across passes: two shaders that each computed them
-  /// might differ in the last bit.
-  [[nodiscard]] NodePtr settled(const NodePtr& x) const;
 
  private:
   void require(const NodePtr& x, Accepts accepts) const;
 
   std::string_view name_;
 };
+
+/// `x` in a texture, for an operator that compares its values across passes: two shaders that each computed them might
+/// differ in the last bit.
+NodePtr settled(const NodePtr& x);
 
 /// The type in which values of `type` are accumulated.
 inline DataType accumulator_type(DataType type) { return is_floating(type) ? DataType::float32 : type; }

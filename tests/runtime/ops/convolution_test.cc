@@ -217,6 +217,12 @@ TEST(Pool, AgreesWithTheReference) {
   }
 }
 
+TEST(Pool, IndicesAreFoundForValuesThatHalvesCannotHold) {
+  const Tensor x = Tensor::from(context(), {1, 1, 40}, ramp(40, 5000.5F)).eval();
+  const Tensor indices = max_pool_indices(x, 2).eval({Precision::fp16});
+  EXPECT_EQ(indices.read<std::int64_t>(), arange(1, 40, 2, DataType::int64).read<std::int64_t>());
+}
+
 TEST(Pool, CeilModeCountsOnlyWhatIsThere) {
   const Tensor x = Tensor::from(context(), {1, 1, 7}, ramp(7, 1));
   const auto near = [](const std::vector<float>& values) { return testing::Pointwise(testing::FloatEq(), values); };
