@@ -3,9 +3,9 @@
 
 # shellcheck disable=SC2034  # used by the scripts that source this
 {
-  library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
-  example_packages=(pkg-config libstb-dev libexif-dev)
-  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools binutils)
+  library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libprotozero-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
+  example_packages=(pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
+  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata binutils)
   sanitizer_packages=(clang libclang-rt-dev llvm)
   lint_packages=(clang-format clang-tidy shellcheck)
 }

@@ -1,49 +1,19 @@
 #include "files.h"
 
-#include <libexif/exif-data.h>
 #include <stb_easy_font.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
 
 #include <algorithm>
-#include <memory>
-#include <stdexcept>
+
+#include "cli/photo.h"
+#include "core/files.h"
+#include "core/format.h"
 
 namespace demo {
-namespace {
 
 using namespace gltensor;
 
-/// EXIF's orientation, from 1 to 8.
-int orientation_of(const std::string& path) {
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(exif_data_new_from_file(path.c_str()), exif_data_unref);
-  const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  return entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) : 1;
-}
-
-Tensor upright(const Tensor& image, int orientation) {
-  switch (orientation) {
-    case 2: return flip(image, 3);
-    case 3: return rotate90(image, 2);
-    case 4: return flip(image, 2);
-    case 5: return flip(rotate90(image, 1), 3);
-    case 6: return rotate90(image, 1);
-    case 7: return flip(rotate90(image, 3), 3);
-    case 8: return rotate90(image, 3);
-    default: return image;
-  }
-}
-
-}  // namespace
-
 Tensor load_photo(GLContext& context, const std::string& path) {
-  PlaneLayout layout{.channels = 4};
-  const std::unique_ptr<stbi_uc, void (*)(void*)> bytes(
-      stbi_load(path.c_str(), &layout.width, &layout.height, nullptr, 4), stbi_image_free);
-  if (!bytes) throw std::runtime_error(path + " cannot be read as a PNG or JPEG: " + stbi_failure_reason());
-  const std::size_t size = std::size_t{4} * layout.width * layout.height;
-  const std::vector<Tensor> parts = split(from_pixels(pixels_from(context, {bytes.get(), size}, layout), 4), {3, 1}, 1);
-  return upright((parts[0] - 1) * parts[1] + 1, orientation_of(path));
+  return blame(path, [&] { return cli::decode_photo(context, read_file(path, cli::kLargestInputFile)); });
 }
 
 void save_sheet(const GLTexture& sheet, std::vector<Label> labels, const std::string& path) {
@@ -69,8 +39,7 @@ void save_sheet(const GLTexture& sheet, std::vector<Label> labels, const std::st
       }
     }
   }
-  if (!stbi_write_png(path.c_str(), sheet.width(), sheet.height(), 4, pixels.data(), 0))
-    throw std::runtime_error(path + " cannot be written");
+  blame(path, [&] { cli::save_photo(pixels, {sheet.width(), sheet.height(), 4}, path); });
 }
 
 }  // namespace demo

@@ -13,9 +13,9 @@ struct Label {
   int y;
 };
 
-/// A photo as an RGB image, upright and with white behind what is transparent. Throws `std::runtime_error`.
+/// A photo as an RGB image, upright and with white behind what is transparent. Throws `gltensor::Error`.
 gltensor::Tensor load_photo(gltensor::GLContext& context, const std::string& path);
-/// Writes an RGBA8 texture as a PNG, with labels on it. Throws `std::runtime_error`.
+/// Writes an RGBA8 texture as a PNG, with labels on it. Throws `gltensor::Error`.
 void save_sheet(const gltensor::GLTexture& sheet, std::vector<Label> labels, const std::string& path);
 
 }  // namespace demo

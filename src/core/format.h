@@ -58,6 +58,10 @@ std::string join(const Range& items, std::string_view separator = ", ") {
   return result;
 }
 
+/// Text from a file as it can stand in a message: with control characters escaped, and cut if it is long.
+std::string escaped(std::string_view name);
+inline std::string in_quotes(std::string_view name) { return '"' + escaped(name) + '"'; }
+
 /// Runs `action`, and puts `subject` in front of the message of any `Error` that it throws.
 template <class Action>
 decltype(auto) blame(std::string_view subject, Action&& action) {

@@ -1,10 +1,9 @@
 #include "gltensor/core/shape.h"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "core/format.h"
+#include "core/integers.h"
 
 namespace gltensor {
 
@@ -29,9 +28,7 @@ std::int64_t Shape::operator[](int axis) const {
   return sizes_[axis < 0 ? axis + rank_ : axis];
 }
 
-std::int64_t Shape::elements() const noexcept {
-  return std::accumulate(begin(), end(), std::int64_t{1}, std::multiplies<>());
-}
+std::int64_t Shape::elements() const noexcept { return product_of(*this); }
 
 std::string to_string(const Shape& shape) { return text("[{}]", join(shape)); }
 

@@ -15,7 +15,6 @@ struct Access {
     return held(texture.texture_, "GLTexture");
   }
   static const std::shared_ptr<Filter>& filter(const GLFilter& filter) { return held(filter.filter_, "GLFilter"); }
-  static GLPlainTexture plain_texture(std::shared_ptr<Texture> texture) { return GLPlainTexture(std::move(texture)); }
 
   template <class Pointer>
   static const Pointer& held(const Pointer& pointer, const char* owner) {

@@ -1,7 +1,6 @@
 #include "graph/draft.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/format.h"
@@ -18,8 +17,6 @@ constexpr double kMostCost = 300;
 constexpr int kImageScale = 4;
 
 bool is_scalar_constant(const Node& node) { return node.is_constant() && node.shape.elements() == 1; }
-
-double product(const Sizes& sizes) { return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<>()); }
 
 /// The axis of the stage's output that a reduction's `axis` has become, or -1.
 int follow_axis(int axis, const Exprs& at) {
@@ -101,7 +98,7 @@ Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
     stage_.loop = {body.id, reduce->combine, reduce->loops, node->type};
     stage_.blocking = {follow_axis(reduce->blocking.lanes, at), follow_axis(reduce->blocking.planes, at)};
     stage_.wide = stage_.wide || node->wide;
-    loop_evaluations_ = results * product(reduce->loops);
+    loop_evaluations_ = results * product_of<double>(reduce->loops);
     const Expr total = recorder_.accumulator(kind_of(node->type));
     return as_type(total, node->type);
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "core/format.h"
@@ -103,7 +102,7 @@ std::shared_ptr<Node> map(const Result& result, const Element& element, Map::For
 }
 
 NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body, Blocking blocking) {
-  const double steps = std::accumulate(loops.begin(), loops.end(), 1.0, std::multiplies<>());
+  const auto steps = product_of<double>(loops);
   const std::int64_t results = result.shape.elements();
   if (steps <= 1 || results == 0) {
     return map(result, [&](Recorder& recorder, const Exprs& at) {

@@ -1,7 +1,6 @@
 #include "kernels/general.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/integers.h"
 #include "graph/record.h"
@@ -19,10 +18,6 @@ using Cell = ShaderWriter::Cell;
 
 constexpr int kFirstCounter = graph::Reduce::kFirstLoopVariable;
 
-std::int64_t product(const Sizes& sizes) {
-  return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies<>());
-}
-
 /// The arithmetic and the loads of a term, in additions.
 std::int64_t work_of(const graph::Formula& formula, graph::TermId root) {
   const std::vector<graph::TermId> terms = formula.reachable({root});
@@ -37,7 +32,7 @@ Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement) {
   const graph::Stage::Loop& loop = *stage.loop;
   const std::int64_t most = kMostWork / (placement.output.planes * (work_of(stage.formula, loop.body) + 1));
   Sizes turns(loop.extents.size(), 1);
-  if (product(loop.extents) <= std::min<std::int64_t>(most, 16)) return loop.extents;
+  if (product_of(loop.extents) <= std::min<std::int64_t>(most, 16)) return loop.extents;
 
   // A loop along a source's lanes takes a whole texel at each step, so that it is fetched once.
   std::uint32_t along_lanes = 0;
@@ -46,12 +41,12 @@ Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement) {
     const int lane_axis = term.op == Op::load ? placement.sources[term.value].lane_axis : -1;
     if (lane_axis >= 0) along_lanes |= stepping_variables(stage.formula, term.operands[lane_axis]);
   }
-  for (std::size_t i = 0; i < turns.size() && product(turns) == 1; ++i) {
+  for (std::size_t i = 0; i < turns.size() && product_of(turns) == 1; ++i) {
     if ((along_lanes >> (kFirstCounter + i) & 1) && most > 1)
       turns[i] = std::min<std::int64_t>(kLanes, loop.extents[i]);
   }
   // So does a short inner loop, such as a window's row, whose addresses then need no division.
-  if (product(turns) == 1 && loop.extents.back() <= std::min<std::int64_t>(most, 7)) turns.back() = loop.extents.back();
+  if (product_of(turns) == 1 && loop.extents.back() <= std::min<std::int64_t>(most, 7)) turns.back() = loop.extents.back();
   return turns;
 }
 
@@ -67,7 +62,7 @@ class LoopWriter {
 
   /// Fills the loop's tags, and returns the totals.
   Cell write(Tags& tags) {
-    const std::int64_t steps = product(blocks_);
+    const std::int64_t steps = product_of(blocks_);
     const Expr step = writer_.variable("step", steps);
     if (steps == 1) return advance({}, step);
 
@@ -91,7 +86,7 @@ class LoopWriter {
     graph::Builder& builder = writer_.builder();
     const Exprs block = unflatten(step, blocks_);
     const Expr nothing = graph::identity_of(builder, loop_.combine, loop_.type);
-    for (std::int64_t turn = 0; turn < product(turns_); ++turn) {
+    for (std::int64_t turn = 0; turn < product_of(turns_); ++turn) {
       Exprs counters = unflatten(builder.integer(turn), turns_);
       Expr inside = builder.literal(graph::Kind::boolean, 1);
       for (std::size_t i = 0; i < counters.size(); ++i) {
@@ -126,7 +121,7 @@ Kernel general_kernel(const graph::Stage& stage, const Placement& placement, con
   const Layout& layout = placement.output;
   std::int64_t work = work_of(stage.formula, stage.result) + 1;
   if (stage.loop)
-    work += product(stage.loop->extents) * std::max<std::int64_t>(work_of(stage.formula, stage.loop->body) / 2, 1);
+    work += product_of(stage.loop->extents) * std::max<std::int64_t>(work_of(stage.formula, stage.loop->body) / 2, 1);
   // Unused tiles are drawn too, since a page is then one draw.
   const std::int64_t tiles = std::int64_t{layout.across} * layout.down * layout.pages;
   cover_tiles(kernel, layout, 0, tiles, work * kLanes * layout.planes, traits.work_per_submission);

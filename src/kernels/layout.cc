@@ -76,7 +76,7 @@ graph::Sizes Layout::tile_counts() const {
 
 std::int64_t Layout::tiles() const {
   const graph::Sizes counts = tile_counts();
-  return std::accumulate(counts.begin(), counts.end(), std::int64_t{1}, std::multiplies<>());
+  return product_of(counts);
 }
 
 Layout::Address Layout::address(graph::Builder& builder, const Exprs& at) const {

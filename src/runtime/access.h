@@ -6,7 +6,7 @@
 
 #include "core/format.h"
 #include "gltensor/runtime/plan.h"
-#include "graph/node.h"
+#include "graph/record.h"
 #include "runtime/tuning.h"
 
 namespace gltensor::runtime {
@@ -23,6 +23,12 @@ struct Access {
     made.node_ = std::move(node);
     return made;
   }
+  static Tensor constant(const Shape& shape, graph::HostData values) {
+    return tensor(graph::constant(shape, std::make_shared<graph::HostData>(std::move(values))));
+  }
+  /// `Plan::run`, with a call after each pass has been issued.
+  static std::vector<Tensor> run(Plan& plan, const std::vector<Tensor>& inputs,
+                                 const std::function<void()>& after_pass);
   static Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const Tuning& tuning);
 };
 

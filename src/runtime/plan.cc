@@ -178,6 +178,14 @@ Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor
   return Plan(std::move(impl));
 }
 
+std::vector<Tensor> Access::run(Plan& plan, const std::vector<Tensor>& inputs,
+                                const std::function<void()>& after_pass) {
+  return plan.impl_->run(inputs, {}, [&](const auto& pass) {
+    pass();
+    after_pass();
+  });
+}
+
 Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const PlanOptions& options) {
   return Access::compile(inputs, outputs, {options});
 }

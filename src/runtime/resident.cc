@@ -70,6 +70,10 @@ graph::HostData download(const Resident& resident, DataType type) {
   return values.type() == type ? std::move(values) : values.converted(type);
 }
 
+void await_first_element(const Resident& resident) {
+  gl::Readback(*resident.texture, {1, 1}).collect([](const ConstTexelView& /*texel*/) {});
+}
+
 TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernels::Layout& layout, bool as_half) {
   // The texture keeps its device alive, so no other device can have this address meanwhile.
   const std::string key =

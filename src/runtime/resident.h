@@ -28,6 +28,9 @@ void upload(const graph::HostData& values, const kernels::Layout& layout, gl::Te
 /// Waits for the values, and gives them as `type`, which is of their kind.
 graph::HostData download(const Resident& resident, DataType type);
 
+/// Waits for the first element to reach the host, and drops it. It is how a benchmark knows that a run has ended.
+void await_first_element(const Resident& resident);
+
 /// The texture of a node whose values the host has or can fold. It is uploaded once, and stays with the node.
 TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernels::Layout& layout, bool as_half);
 

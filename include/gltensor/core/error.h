@@ -14,7 +14,7 @@ enum class ErrorCode {
   unbound,           ///< An input, output or uniform block that the shader needs was not given.
   feedback_loop,     ///< A texture is both read and written, or written twice, in one run.
   limit_exceeded,    ///< A size or count is past a limit of the device or the library.
-  unsupported,       ///< The device lacks something that the call needs.
+  unsupported,       ///< The device lacks something that the call needs, or the library something that a model does.
   invalid_state,     ///< The object was moved from, has nothing pending, or its context is gone.
   wrong_context,     ///< Objects of different contexts were mixed.
   wrong_thread,      ///< The context is in use on another thread.
@@ -23,6 +23,7 @@ enum class ErrorCode {
   out_of_memory,     ///< The driver ran out of memory.
   context_lost,      ///< The driver reset the context.
   driver_error,      ///< Any other GL or EGL error.
+  bad_file,          ///< A file, or a model in memory, cannot be read or breaks the rules of its format.
 };
 
 /// The only exception that gltensor throws, apart from `std::bad_alloc` and what your callbacks throw.

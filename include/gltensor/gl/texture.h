@@ -98,7 +98,6 @@ class GLPlainTexture : public GLTexture {
                                            const TextureOptions& options = {});
 
  private:
-  friend struct gl::Access;
   explicit GLPlainTexture(std::shared_ptr<gl::Texture> texture);
 };
 

@@ -25,6 +25,7 @@ struct AxisMapping {
   /// The input position that an output element shows.
   [[nodiscard]] double position(std::int64_t index, Alignment alignment) const {
     const auto i = static_cast<double>(index);
+    if (scale == 1 && alignment != Alignment::region) return i;
     const auto last = static_cast<double>(input - 1);
     const double length = scale * static_cast<double>(input);
     const double centred = (i + 0.5) / scale - 0.5;

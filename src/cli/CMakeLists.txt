@@ -1,0 +1,33 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL stb libexif)
+
+function(gltensor_add_cli_library name)
+  add_library(${name} STATIC ${ARGN})
+  gltensor_target_defaults(${name})
+  gltensor_use_internals(${name})
+endfunction()
+
+# The demo reads and writes its photos with this too.
+gltensor_add_cli_library(gltensor_photos photo.cc)
+target_link_libraries(gltensor_photos PUBLIC gltensor::gltensor PkgConfig::pictures)
+
+if(NOT GLTENSOR_BUILD_CLI)
+  return()
+endif()
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+set(json_sources bench.cc info.cc report.cc)
+list(REMOVE_ITEM sources main.cc photo.cc ${json_sources})
+gltensor_add_cli_library(gltensor_commands ${sources})
+target_link_libraries(gltensor_commands PUBLIC gltensor::onnx gltensor_photos Threads::Threads)
+
+add_executable(gltensor_cli main.cc ${json_sources})
+gltensor_target_defaults(gltensor_cli)
+gltensor_use_internals(gltensor_cli)
+set_target_properties(gltensor_cli PROPERTIES OUTPUT_NAME gltensor RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(gltensor_cli PRIVATE GLTENSOR_VERSION="${PROJECT_VERSION}")
+# These only parse options and print reports, and optimising their two libraries would double the build's time.
+target_compile_options(gltensor_cli PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+target_link_libraries(gltensor_cli PRIVATE gltensor_commands CLI11::CLI11 nlohmann_json::nlohmann_json)

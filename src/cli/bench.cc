@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <chrono>
+
+#include "cli/job.h"
+#include "cli/report.h"
+#include "cli/values.h"
+
+namespace gltensor::cli {
+namespace {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double milliseconds() const {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// Computes the whole model, and ends by reading one element back.
+void run_to_end(GLContext& context, onnx::Runner& runner, const std::vector<Tensor>& inputs) {
+  const GLContext::Scope scope(context);
+  const std::vector<Tensor> outputs = runner.run(context, inputs);
+  if (const runtime::Resident* last =
+          runtime::resident_of(*graph::without_reshape(runtime::Access::node(outputs.back())))) {
+    runtime::await_first_element(*last);
+  }
+  // Another output may come from a later pass.
+  if (outputs.size() > 1) context.finish();
+}
+
+Report time_layers(Plan& plan, const std::vector<Tensor>& inputs, std::size_t runs) {
+  const std::vector<PassInfo> passes = plan.passes();
+  std::vector<std::vector<double>> times(passes.size());
+  for (std::size_t run = 0; run < runs; ++run) {
+    const std::vector<PassInfo> timed = plan.profile(inputs);
+    for (std::size_t i = 0; i < passes.size(); ++i) times[i].push_back(timed[i].gpu_seconds * 1000);
+  }
+  Report layers = Report::array();
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    layers.push_back({{"ms", median_of(times[i])},
+                      {"draws", passes[i].draws},
+                      {"shape", graph::sizes_of(passes[i].shape)},
+                      {"name", passes[i].name}});
+  }
+  return layers;
+}
+
+Report measure(const Job& job, const BenchOptions& options) {
+  constexpr double kMilliseconds = 2000;
+  constexpr std::size_t kFewestRuns = 5;
+  constexpr std::size_t kMostRuns = 1000;
+  GLContext context;
+  Progress progress;
+  const Stopwatch opened;
+  LoadedJob loaded(context, job, Missing::make_up);
+  std::vector<Tensor>& inputs = loaded.inputs.tensors;
+  // A plan uploads the same host values only once, where it would fit a photo again in each run.
+  for (Tensor& input : inputs) input = runtime::Access::tensor(graph::constant(input.shape(), values_of(input)));
+  progress.show("compiling shaders");
+  run_to_end(context, loaded.runner, inputs);
+  const double first_run = opened.milliseconds();
+
+  const std::uint64_t draws_before = context.stats().draws;
+  std::vector<double> times;
+  const Stopwatch all;
+  const auto wants_more = [&] {
+    if (options.runs > 0) return std::ssize(times) < options.runs;
+    return times.size() < kFewestRuns || (times.size() < kMostRuns && all.milliseconds() < kMilliseconds);
+  };
+  while (wants_more()) {
+    progress.show(text("run {}", times.size() + 1));
+    const Stopwatch one;
+    run_to_end(context, loaded.runner, inputs);
+    times.push_back(one.milliseconds());
+  }
+  Plan* plan = loaded.runner.plan_for(context, inputs);
+  const Capabilities& device = context.capabilities();
+  Report report{{"model", job.model.string()},
+                {"renderer", device.renderer},
+                {"profile", device.profile == Profile::minimal ? "minimal" : "native"},
+                {"precision", job.precision == Precision::fp16 ? "fp16" : "fp32"},
+                {"median_ms", median_of(times)},
+                {"min_ms", *std::min_element(times.begin(), times.end())},
+                {"runs", times.size()},
+                {"first_run_ms", first_run},
+                {"draws", (context.stats().draws - draws_before) / times.size()},
+                {"programs", context.stats().programs_compiled},
+                {"gpu_bytes", plan ? plan->gpu_bytes() : context.stats().live_bytes}};
+  if (!options.layers) return report;
+  if (!plan) fail(ErrorCode::unsupported, "--layers needs a plan, and this model's shapes depend on its data");
+  progress.show("timing each pass");
+  report["layers"] = time_layers(*plan, inputs, std::min(times.size(), kFewestRuns));
+  return report;
+}
+
+}  // namespace
+
+int bench(const Job& job, const BenchOptions& options, bool as_json) {
+  print_report(measure(job, options), as_json);
+  return 0;
+}
+
+}  // namespace gltensor::cli

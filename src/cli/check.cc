@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <iostream>
+#include <map>
+
+#include "cli/difference.h"
+#include "cli/job.h"
+#include "cli/values.h"
+#include "onnx/loading.h"
+
+namespace gltensor::cli {
+namespace {
+
+/// How close a case's outputs must be.
+class Standard {
+ public:
+  Standard(const onnx::Program& program, const CheckOptions& options, Precision precision)
+      : elementwise_(options.elementwise) {
+    bool has_halves = precision == Precision::fp16;
+    for (const onnx::Value& value : program.values) {
+      has_halves = has_halves || (value.weight && value.weight.type() == DataType::float16);
+    }
+    for (const TensorInfo& output : program.outputs) has_halves = has_halves || output.type == DataType::float16;
+    // One step of difference in a quantised value spreads through the layers after it.
+    const auto quantizes = [](const onnx::Step& step) { return step.op->name.starts_with('Q'); };
+    requantizes_ = std::count_if(program.steps.begin(), program.steps.end(), quantizes) > 1;
+    tolerance_ = options.tolerance.value_or(requantizes_ ? kQuantizedTolerance
+                                            : has_halves ? kHalfTolerance
+                                                         : kFloatTolerance);
+  }
+
+  /// What is wrong, or nothing. It raises `worst` to the output's relative L2 error.
+  [[nodiscard]] std::string judge(const Tensor& found, const Tensor& expected, double& worst) const {
+    if (found.shape() != expected.shape() || found.type() != expected.type()) {
+      return text("it is {} {}, and not {} {}", found.type(), found.shape(), expected.type(), expected.shape());
+    }
+    const graph::HostPtr a = values_of(found);
+    const graph::HostPtr b = values_of(expected);
+    const Difference difference(*a, *b);
+    worst = std::max(worst, difference.relative_l2);
+    const auto describe = [&](std::optional<std::size_t> i) {
+      return i ? text("element {} is {}, and not {}", *i, number_at(*a, *i), number_at(*b, *i)) : "";
+    };
+    const bool is_level = requantizes_ && (found.type() == DataType::int8 || found.type() == DataType::uint8);
+    if (elementwise_) return describe(difference.not_close);
+    if (!is_floating(found.type()) && !is_level) return describe(difference.unequal);
+    if (difference.not_finite_alike) return describe(difference.not_finite_alike);
+    if (difference.relative_l2 > tolerance_) {
+      return text("the relative L2 error is {:.2g}, past {}; {}", difference.relative_l2, tolerance_,
+                  describe(difference.largest_error_at));
+    }
+    // In a large output, a few wrong elements hardly change the L2 error.
+    constexpr double kOutlier = 10;
+    const bool has_outlier =
+        difference.relative_l2 > 0 && difference.largest_error > kOutlier * tolerance_ * difference.largest_expected;
+    return has_outlier ? describe(difference.largest_error_at) : "";
+  }
+
+ private:
+  bool elementwise_;
+  bool requantizes_ = false;
+  double tolerance_ = 0;
+};
+
+std::vector<std::filesystem::path> data_sets_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> sets;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.is_directory() && entry.path().filename().string().starts_with("test_data_set_")) sets.push_back(entry);
+  }
+  if (sets.empty()) fail(ErrorCode::bad_file, "there is no folder test_data_set_N");
+  std::sort(sets.begin(), sets.end());
+  return sets;
+}
+
+std::vector<Tensor> load_numbered(const std::filesystem::path& set, const char* kind, std::size_t count) {
+  const auto file = [&](std::size_t i) { return set / text("{}_{}.pb", kind, i); };
+  if (exists(file(count)))
+    fail(ErrorCode::bad_file, "{}: the model has only {} {}(s)", file(count).string(), count, kind);
+  std::vector<Tensor> tensors;
+  for (std::size_t i = 0; i < count; ++i) tensors.push_back(load_tensor_proto(file(i)));
+  return tensors;
+}
+
+struct Verdict {
+  std::string word;
+  std::string detail;
+};
+
+Verdict check_case(GLContext& context, const std::filesystem::path& folder, const CheckOptions& options,
+                   Precision precision) {
+  onnx::Runner runner(onnx::load_program(folder / "model.onnx"), {.precision = precision});
+  const onnx::Program& program = runner.program();
+  const Standard standard(program, options, precision);
+  double worst = 0;
+  for (const std::filesystem::path& set : data_sets_in(folder)) {
+    const std::vector<Tensor> expected = load_numbered(set, "output", program.outputs.size());
+    const std::vector<Tensor> found = runner.run(context, load_numbered(set, "input", program.inputs.size()));
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const std::string fault = standard.judge(found[i], expected[i], worst);
+      if (fault.empty()) continue;
+      return {"wrong", text("{}, output {}: {}", set.filename().string(), in_quotes(program.outputs[i].name), fault)};
+    }
+  }
+  return {"pass", text("relative L2 error {:.2g}", worst)};
+}
+
+}  // namespace
+
+int check(const CheckOptions& options, Precision precision) {
+  GLContext context;
+  std::map<std::string, int> counts;
+  std::string first_failure;
+  {
+    Progress progress;
+    for (std::size_t i = 0; i < options.cases.size(); ++i) {
+      const std::filesystem::path& folder = options.cases[i];
+      progress.show(text("case {} of {}: {}", i + 1, options.cases.size(), folder.string()));
+      Verdict verdict;
+      try {
+        verdict = check_case(context, folder, options, precision);
+      } catch (const std::runtime_error& error) {
+        verdict = {"refused", error.what()};
+      }
+      ++counts[verdict.word];
+      std::replace(verdict.detail.begin(), verdict.detail.end(), '\n', ' ');
+      const std::string line = text("{:7} {}: {}\n", verdict.word, folder.string(), verdict.detail);
+      progress.print(line);
+      if (first_failure.empty() && verdict.word != "pass") first_failure = line;
+    }
+  }
+  std::cout << text("{} passed, {} wrong, {} refused, on {}\n", counts["pass"], counts["wrong"], counts["refused"],
+                    context.capabilities().renderer);
+  if (first_failure.empty()) return 0;
+  std::cerr << "gltensor: not every case passed. The first: " << first_failure;
+  return 1;
+}
+
+}  // namespace gltensor::cli

@@ -1,0 +1,48 @@
+// The subcommands. Each prints its result, returns the exit status, and throws for a failure.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/photo_input.h"
+
+namespace gltensor::cli {
+
+/// What the subcommands that run a model share.
+struct Job {
+  std::filesystem::path model;
+  std::vector<std::string> inputs;  ///< Each is FILE or NAME=FILE.
+  PhotoOptions photo;
+  Precision precision = Precision::fp32;
+};
+
+struct RunOptions {
+  std::filesystem::path folder;
+  std::filesystem::path labels;
+  int top = 5;
+  /// Empty, each image goes into `folder`.
+  std::optional<std::filesystem::path> image;
+  std::vector<float> range;
+};
+
+struct CheckOptions {
+  std::vector<std::filesystem::path> cases;
+  std::optional<double> tolerance;
+  bool elementwise = false;
+};
+
+struct BenchOptions {
+  bool layers = false;
+  int runs = 0;  ///< 0 leaves it to the clock.
+};
+
+int info(const std::filesystem::path& model, bool as_json);
+int run(const Job& job, const RunOptions& options);
+int check(const CheckOptions& options, Precision precision);
+int bench(const Job& job, const BenchOptions& options, bool as_json);
+int compare(const Job& job, double tolerance);
+int list_operators();
+
+}  // namespace gltensor::cli

@@ -1,0 +1,118 @@
+#include "cli/inputs.h"
+
+#include <algorithm>
+#include <random>
+
+#include "cli/npy.h"
+#include "cli/photo.h"
+#include "cli/values.h"
+#include "core/files.h"
+#include "onnx/tensor_reader.h"
+
+namespace gltensor::cli {
+namespace {
+
+std::string names_of(const std::vector<TensorInfo>& inputs) {
+  std::vector<std::string> names;
+  names.reserve(inputs.size());
+  for (const TensorInfo& input : inputs) names.push_back(in_quotes(input.name));
+  return join(names);
+}
+
+/// The file for each input, or nothing. Names and paths may both hold a "=".
+std::vector<std::string> assign_files(const std::vector<TensorInfo>& wanted,
+                                      const std::vector<std::string>& arguments) {
+  std::vector<std::string> files(wanted.size());
+  std::vector<std::string> unnamed;
+  for (const std::string& argument : arguments) {
+    const auto named = std::find_if(wanted.begin(), wanted.end(),
+                                    [&](const TensorInfo& input) { return argument.starts_with(input.name + '='); });
+    if (named != wanted.end()) {
+      std::string& file = files[named - wanted.begin()];
+      if (!file.empty()) fail(ErrorCode::invalid_argument, "input {} is given twice", in_quotes(named->name));
+      file = argument.substr(named->name.size() + 1);
+    } else if (std::error_code ignored;
+               argument.find('=') != std::string::npos && !std::filesystem::exists(argument, ignored)) {
+      fail(ErrorCode::unknown_name, "{} is no file, and the model has no input {}; it has {}", argument,
+           in_quotes(argument.substr(0, argument.find('='))), names_of(wanted));
+    } else {
+      unnamed.push_back(argument);
+    }
+  }
+  for (const std::string& file : unnamed) {
+    const auto free = std::find(files.begin(), files.end(), "");
+    if (free == files.end()) {
+      fail(ErrorCode::invalid_argument, "{} inputs were given, but the model has only [{}]", arguments.size(),
+           names_of(wanted));
+    }
+    *free = file;
+  }
+  return files;
+}
+
+Tensor decode_tensor_proto(std::string_view bytes, const std::filesystem::path& path) {
+  refuse_lfs_pointer(bytes);
+  const onnx::TensorProto tensor = onnx::TensorReader({std::filesystem::absolute(path).parent_path()}).read(bytes);
+  if (tensor.type.number == 0) fail(ErrorCode::bad_file, "it is not an ONNX tensor");
+  if (!tensor.values) fail(ErrorCode::unsupported, "its type is {}, which is not supported", tensor.type);
+  return tensor.values;
+}
+
+/// Floats are noise from 0 to 1, and the rest zeros, which are valid as indices.
+Tensor made_up(const TensorInfo& input, const PhotoOptions& options) {
+  if (input.decides_shapes)
+    fail(ErrorCode::unbound, "input {} decides a shape, so give it with -i", in_quotes(input.name));
+  TensorInfo fixed = input;
+  if (fixed.dimensions && !fixed.dimensions->empty()) {
+    std::vector<Dimension>& dimensions = *fixed.dimensions;
+    const auto settle = [&](int axis, std::int64_t size) {
+      dimensions[axis].size = dimensions[axis].size.value_or(size);
+    };
+    if (const std::optional<ImageAxes> axes = image_axes(dimensions); axes && !options.size.empty()) {
+      settle(axes->column, options.size[0]);
+      settle(axes->row, options.size[1]);
+    }
+    settle(0, 1);
+  }
+  const Shape shape = blame("give a file with -i, or an image's size with --size", [&] { return fixed.shape(); });
+  graph::HostData values(input.type, shape.elements());
+  std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same for every run
+  for (std::size_t i = 0; is_floating(input.type) && i < values.size(); ++i) {
+    values.set(i, graph::from_float(std::uniform_real_distribution<float>()(engine)));
+  }
+  return runtime::Access::constant(shape, std::move(values));
+}
+
+}  // namespace
+
+Tensor load_tensor_proto(const std::filesystem::path& path) {
+  return blame(path.string(), [&] { return decode_tensor_proto(read_file(path, kLargestInputFile), path); });
+}
+
+Inputs load_inputs(GLContext& context, const std::vector<TensorInfo>& wanted, const Job& job, Missing missing) {
+  const std::vector<std::string> files = assign_files(wanted, job.inputs);
+  Inputs inputs;
+  const auto load = [&](const std::filesystem::path& path, const TensorInfo& input) {
+    const std::string bytes = read_file(path, kLargestInputFile);
+    if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, input.type);
+    if (is_photo(bytes)) {
+      Tensor x = fit_photo(decode_photo(context, bytes), input, job.photo);
+      const int axis = input.dimensions ? image_axes(*input.dimensions)->channel : 1;
+      if (inputs.photo_channels == 0) inputs.photo_channels = axis < 0 ? 1 : x.shape()[axis];
+      return x;
+    }
+    if (path.extension() == ".pb") return decode_tensor_proto(bytes, path);
+    refuse_known_formats(bytes, "a .npy, .pb, PNG or JPEG file");
+    fail(ErrorCode::bad_file, "it is not a .npy, .pb, PNG or JPEG file");
+  };
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (files[i].empty() && missing == Missing::refuse) {
+      fail(ErrorCode::unbound, "input {} ({}) is missing; give it with -i", in_quotes(wanted[i].name), wanted[i]);
+    }
+    inputs.tensors.push_back(files[i].empty() ? made_up(wanted[i], job.photo)
+                                              : blame(files[i], [&] { return load(files[i], wanted[i]); }));
+  }
+  return inputs;
+}
+
+}  // namespace gltensor::cli

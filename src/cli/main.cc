@@ -1,0 +1,177 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <cstdlib>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/difference.h"
+
+namespace gltensor::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(1);
+    app_.set_version_flag("--version", GLTENSOR_VERSION);
+    add_info();
+    add_run();
+    add_check();
+    add_bench();
+    add_compare();
+    add("operators", "List the ONNX operators, as Markdown", list_operators);
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kWrongUsage;
+    }
+    use_cache();
+    return chosen_();
+  }
+
+ private:
+  CLI::App& add(const std::string& name, const std::string& description, const std::function<int()>& action) {
+    return *app_.add_subcommand(name, description)->callback([this, action] { chosen_ = action; });
+  }
+
+  template <class T>
+  static CLI::Option* add_choice(CLI::App& command, const std::string& name, T& value,
+                                 const std::vector<std::pair<std::string, T>>& meanings,
+                                 const std::string& description) {
+    const auto choose = [&value, meanings](const std::string& given) {
+      for (const auto& [word, meaning] : meanings) value = word == given ? meaning : value;
+    };
+    return command.add_option_function<std::string>(name, choose, description)
+        ->check(CLI::IsMember(meanings))
+        ->default_str(meanings[0].first);
+  }
+
+  static CLI::Option* add_numbers(CLI::App& command, const std::string& name, std::vector<float>& values,
+                                  const std::string& description) {
+    return command.add_option(name, values, description)->delimiter(',');
+  }
+
+  void add_engine_options(CLI::App& command) {
+    add_choice(command, "--precision", job_.precision, {{"fp32", Precision::fp32}, {"fp16", Precision::fp16}},
+               "How float32 tensors are stored");
+    command.add_option("--cache", cache_, "Keep compiled shaders in this folder")->type_name("DIR");
+  }
+
+  void add_job_options(CLI::App& command) {
+    command.add_option("model", job_.model, "An ONNX file")->required()->type_name("MODEL");
+    command.add_option("-i,--input", job_.inputs, "A .npy, .pb, PNG or JPEG file; with no name, in the model's order")
+        ->type_name("[NAME=]FILE");
+    add_engine_options(command);
+    PhotoOptions& photo = job_.photo;
+    add_numbers(command, "--mean", photo.mean, "Taken from a photo's 0 to 255: one value, or one for each channel");
+    add_numbers(command, "--std", photo.deviation, "Then divides them; by default 255, or 1 with --mean")
+        ->check(CLI::PositiveNumber);
+    command.add_flag("--bgr", photo.bgr, "The model's channels are blue, green, red; so are --mean and --std");
+    command.add_option("--size", photo.size, "The size to give a photo where the model's is symbolic")
+        ->delimiter('x')
+        ->expected(2)
+        ->check(CLI::PositiveNumber)
+        ->type_name("WIDTHxHEIGHT");
+    add_choice(command, "--fit", photo.fit, {{"stretch", Fit::stretch}, {"crop", Fit::crop}, {"pad", Fit::pad}},
+               "How a photo takes another shape");
+  }
+
+  void add_info() {
+    CLI::App& command = add("info", "Describe the GPU, or a model", [this] { return info(job_.model, json_); });
+    command.add_option("model", job_.model, "An ONNX file")->type_name("MODEL");
+    command.add_flag("--json", json_, "Print one JSON object");
+  }
+
+  void add_run() {
+    CLI::App& command = add("run", "Run a model on files", [this] { return run(job_, run_); });
+    add_job_options(command);
+    command.add_option("-o,--output", run_.folder, "Write output_N.npy here")->type_name("DIR");
+    command.add_option("--labels", run_.labels, "Print the top classes, named by this file's lines")->type_name("FILE");
+    command.add_option("--top", run_.top, "How many classes to print")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    command
+        .add_option_function<std::string>(
+            "--save-image", [this](const std::string& file) { run_.image = file; },
+            "Save the image-like outputs as output_N.png, or the first as FILE (.png or .jpg)")
+        ->expected(0, 1)
+        ->type_name("[FILE]");
+    add_numbers(command, "--range", run_.range, "The output values that are black and white")
+        ->expected(2)
+        ->type_name("BLACK,WHITE");
+  }
+
+  void add_check() {
+    CLI::App& command = add("check", "Run ONNX test cases", [this] { return check(check_, job_.precision); });
+    command.add_option("cases", check_.cases, "Folders with model.onnx and test_data_set_N")
+        ->required()
+        ->type_name("CASE_DIR");
+    add_engine_options(command);
+    CLI::Option* tolerance = command.add_option_function<double>(
+        "--tolerance", [this](double value) { check_.tolerance = value; },
+        "The relative L2 error to allow; by default 1e-3, 3e-2 with halves, and 0.1 for a quantised model");
+    tolerance->check(CLI::NonNegativeNumber);
+    command.add_flag("--elementwise", check_.elementwise, "Judge each element by the rule of ONNX's own tests")
+        ->excludes(tolerance);
+  }
+
+  void add_bench() {
+    CLI::App& command = add("bench", "Time a model", [this] { return bench(job_, bench_, json_); });
+    add_job_options(command);
+    command.add_flag("--json", json_, "Print one JSON object");
+    command.add_flag("--layers", bench_.layers, "Time each pass too");
+    command.add_option("--runs", bench_.runs, "How many runs to time; by default those of 2 seconds")
+        ->check(CLI::PositiveNumber);
+  }
+
+  void add_compare() {
+    CLI::App& command = add("compare", "Find the first layer at which fp16 overflows or drifts from fp32",
+                            [this] { return compare(job_, drift_); });
+    add_job_options(command);
+    command.add_option("--tolerance", drift_, "The relative L2 error that counts as drift")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+  }
+
+  /// Points the drivers' own shader caches at the folder.
+  void use_cache() const {
+    if (cache_.empty()) return;
+    std::filesystem::create_directories(cache_);
+    for (const char* variable : {"MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"}) {
+      setenv(variable, cache_.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
+    }
+  }
+
+  CLI::App app_{"Runs ONNX models in OpenGL ES 3.0 fragment shaders.", "gltensor"};
+  std::function<int()> chosen_;
+  Job job_;
+  RunOptions run_;
+  CheckOptions check_;
+  BenchOptions bench_;
+  std::filesystem::path cache_;
+  double drift_ = kHalfTolerance;
+  bool json_ = false;
+};
+
+}  // namespace
+}  // namespace gltensor::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int status = gltensor::cli::CommandLine().execute(argc, argv);
+    if (std::cout.flush()) return status;
+    std::cerr << "gltensor: standard output cannot be written\n";
+  } catch (const std::bad_alloc&) {
+    std::cerr << "gltensor: there is not enough memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "gltensor: " << error.what() << '\n';
+  }
+  return gltensor::cli::kFailure;
+}

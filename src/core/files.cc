@@ -1,0 +1,82 @@
+#include "core/files.h"
+
+#include <array>
+#include <fstream>
+
+#include "core/format.h"
+
+namespace gltensor {
+
+std::uint64_t size_of_file(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (!error && !is_regular_file(status)) {
+    fail(ErrorCode::bad_file, "it is {}", is_directory(status) ? "a folder, not a file" : "not a regular file");
+  }
+  const std::uint64_t size = error ? 0 : std::filesystem::file_size(path, error);
+  if (error) fail(ErrorCode::bad_file, "it cannot be opened: {}", error.message());
+  return size;
+}
+
+std::string read_part(const std::filesystem::path& path, std::uint64_t offset, std::size_t length) {
+  std::string bytes(length, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file || !file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
+    fail(ErrorCode::bad_file, "it cannot be read: {}", std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
+  const std::uint64_t size = size_of_file(path);
+  if (size > most_bytes) fail(ErrorCode::limit_exceeded, "it has {} bytes; the limit is {}", size, most_bytes);
+  return read_part(path, 0, size);
+}
+
+void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
+  std::ofstream file(path, std::ios::binary);
+  for (const std::string_view part : parts) file.write(part.data(), std::ssize(part));
+  file.close();
+  if (!file) fail(ErrorCode::bad_file, "it cannot be written: {}", std::generic_category().message(errno));
+}
+
+void refuse_lfs_pointer(std::string_view bytes) {
+  if (!bytes.starts_with("version https://git-lfs")) return;
+  fail(ErrorCode::bad_file, "it is a Git LFS pointer; run \"git lfs pull\" to fetch the file itself");
+}
+
+void refuse_known_formats(std::string_view bytes, std::string_view expected) {
+  struct Signature {
+    std::size_t offset;
+    std::string_view mark;
+    std::string_view format;
+  };
+  constexpr std::array<Signature, 17> kSignatures{{
+      {0, "PK\3\4", "a zip archive, as PyTorch, Keras and .npz files are"},
+      {0, "\x80\2", "a Python pickle"},
+      {0, "\x80\4", "a Python pickle"},
+      {0, "\x1f\x8b", "compressed with gzip"},
+      {0, "\x89HDF", "an HDF5 file"},
+      {0, "GGUF", "a GGUF model"},
+      {4, "TFL3", "a TensorFlow Lite model"},
+      {4, "ORTM", "a model in ONNX Runtime's own format"},
+      {8, "{\"", "a safetensors file"},
+      {0, "\x93NUMPY", "a NumPy array"},
+      {0, "\x89PNG", "a PNG image"},
+      {0, "\xff\xd8\xff", "a JPEG image"},
+      {8, "WEBP", "a WebP image"},
+      {4, "ftyp", "a HEIF or AVIF image, or a video"},
+      {0, "<!DOCTYPE", "a web page"},
+      {0, "<html", "a web page"},
+      {0, "{", "JSON"},
+  }};
+  refuse_lfs_pointer(bytes);
+  if (bytes.empty()) fail(ErrorCode::bad_file, "it is empty");
+  for (const Signature& known : kSignatures) {
+    if (known.format != expected && bytes.size() > known.offset && bytes.substr(known.offset).starts_with(known.mark)) {
+      fail(ErrorCode::bad_file, "it is not {}, but {}", expected, known.format);
+    }
+  }
+}
+
+}  // namespace gltensor

@@ -1,0 +1,69 @@
+#include "onnx/runner.h"
+
+#include <algorithm>
+
+#include "gl/access.h"
+#include "graph/record.h"
+#include "onnx/recording.h"
+#include "runtime/access.h"
+#include "runtime/evaluate.h"
+
+namespace gltensor::onnx {
+namespace {
+
+// An input with more is data, whose work must stay on the GPU, and not a list of sizes.
+constexpr std::int64_t kMostDecidingValues = 2 * Shape::kMaxRank;
+
+}  // namespace
+
+std::vector<Tensor> for_gpu(GLContext& context, const Program& program, std::vector<Tensor> inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const graph::NodePtr node = runtime::Access::node(inputs[i]);
+    if (!node->is_constant() || (program.inputs[i].decides_shapes && node->shape.elements() <= kMostDecidingValues))
+      continue;
+    inputs[i] = runtime::Access::tensor(runtime::copy_of(*gl::Access::device(context), node, false));
+  }
+  return inputs;
+}
+
+Runner::Runner(Program program, const ModelOptions& options)
+    : program_(std::move(program)), options_{.precision = options.precision}, max_plans_(options.max_plans) {
+  if (max_plans_ == 0) fail(ErrorCode::invalid_argument, "max_plans is 0; it must be at least 1");
+}
+
+Plan* Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
+  check_inputs(program_, inputs);
+  // A plan keeps its device alive, so no other device can have this address meanwhile.
+  std::string key = text("{}", static_cast<void*>(gl::Access::device(context).get()));
+  std::vector<Tensor> arguments(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    key += to_string(inputs[i].shape());
+    if (!program_.inputs[i].decides_shapes) continue;
+    if (inputs[i].shape().elements() > kMostDecidingValues) return nullptr;
+    const graph::HostPtr values = runtime::host_values(runtime::Access::node(inputs[i]));
+    key.append(values->data<char>(), values->bytes().size());
+    arguments[i] = runtime::Access::tensor(graph::constant(inputs[i].shape(), values));
+  }
+  const auto known = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return entry.first == key; });
+  if (known != plans_.end()) {
+    plans_.splice(plans_.begin(), plans_, known);
+    return &plans_.front().second;
+  }
+
+  std::vector<Tensor> placeholders;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    placeholders.push_back(Tensor::input(context, inputs[i].shape(), inputs[i].type()));
+    if (!arguments[i]) arguments[i] = placeholders.back();
+  }
+  const std::vector<Tensor> outputs = Recording(program_, arguments).finish();
+  // Before compiling, so that the new plan can have the old one's memory.
+  if (plans_.size() == max_plans_) plans_.pop_back();
+  return &plans_.emplace_front(std::move(key), compile(placeholders, outputs, options_)).second;
+}
+
+std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& inputs) {
+  if (Plan* plan = plan_for(context, inputs)) return plan->run(inputs);
+  return eval(Recording(program_, for_gpu(context, program_, inputs)).finish(), options_);
+}
+
+}  // namespace gltensor::onnx

@@ -1,0 +1,63 @@
+// Protobuf's wire format.
+#pragma once
+
+// In a namespace of ours, so that a host's own protozero of any version links beside it.
+#define protozero gltensor::protozero  // NOLINT(bugprone-macro-parentheses)
+#include <protozero/pbf_reader.hpp>
+#undef protozero
+
+#include <string_view>
+#include <vector>
+
+#include "core/format.h"
+
+namespace gltensor::onnx {
+
+/// One field of a message. Asking for what it does not hold throws `bad_file`, where protozero would assert.
+class Field {
+ public:
+  explicit Field(protozero::pbf_reader reader) : reader_(reader) {}
+
+  [[nodiscard]] std::uint32_t number() const { return reader_.tag(); }
+  [[nodiscard]] std::int64_t integer() const { return as(Wire::varint).get_int64(); }
+  [[nodiscard]] float real() const { return as(Wire::fixed32).get_float(); }
+  /// A string, or a message.
+  [[nodiscard]] std::string_view bytes() const {
+    const protozero::data_view view = as(Wire::length_delimited).get_view();
+    return {view.data(), view.size()};
+  }
+
+  /// A repeated field, which may be packed or not.
+  void append_to(std::vector<std::int64_t>& list) const {
+    if (reader_.wire_type() != Wire::length_delimited) return list.push_back(integer());
+    for (const std::int64_t value : as(Wire::length_delimited).get_packed_int64()) list.push_back(value);
+  }
+  void append_to(std::vector<float>& list) const {
+    if (reader_.wire_type() != Wire::length_delimited) return list.push_back(real());
+    for (const float value : as(Wire::length_delimited).get_packed_float()) list.push_back(value);
+  }
+
+ private:
+  using Wire = protozero::pbf_wire_type;
+
+  [[nodiscard]] protozero::pbf_reader as(Wire wire) const {
+    if (reader_.wire_type() == wire) return reader_;
+    fail(ErrorCode::bad_file, "it is corrupt or not ONNX: field {} of a message has the wrong encoding", number());
+  }
+
+  protozero::pbf_reader reader_;
+};
+
+template <class Visit>
+void for_each_field(std::string_view message, const Visit& visit) {
+  try {
+    for (protozero::pbf_reader reader(message.data(), message.size()); reader.next(); reader.skip())
+      visit(Field(reader));
+  } catch (const protozero::end_of_buffer_exception&) {
+    fail(ErrorCode::bad_file, "it is truncated, corrupt or not ONNX: a field runs past the end of its message");
+  } catch (const protozero::exception& error) {
+    fail(ErrorCode::bad_file, "it is corrupt or not ONNX: {}", error.what());
+  }
+}
+
+}  // namespace gltensor::onnx
