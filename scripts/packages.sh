@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034  # used by the scripts that source this
 {
   library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libprotozero-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
-  example_packages=(pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
+  program_packages=(pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
   test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata binutils)
   sanitizer_packages=(clang libclang-rt-dev llvm)
   lint_packages=(clang-format clang-tidy shellcheck)
@@ -32,4 +32,14 @@ require_packages() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# usage: build_program ROOT TARGET
+# Builds the command or the demo in ROOT/build/programs, and leaves standard output to it.
+build_program() {
+  require_packages "${library_packages[@]}" "${program_packages[@]}"
+  [[ -f $1/build/programs/build.ninja ]] ||
+    cmake -S "$1" -B "$1/build/programs" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+      -DGLTENSOR_BUILD_TESTS=OFF -DGLTENSOR_BUILD_BENCHMARKS=OFF >&2
+  cmake --build "$1/build/programs" --target "$2" >&2
 }

@@ -18,6 +18,21 @@ add_test(NAME host COMMAND gltensor_host_tests --gtest_brief=1)
 file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc runtime/ops/*.cc)
 gltensor_add_test_program(gltensor_gpu_tests ${gpu_sources})
 
+if(GLTENSOR_BUILD_CLI)
+  file(GLOB model_sources CONFIGURE_DEPENDS onnx/*.cc cli/*.cc)
+  target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
+  target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
+  target_compile_definitions(
+    gltensor_gpu_tests PRIVATE GLTENSOR_COMMAND="$<TARGET_FILE:gltensor_cli>" GLTENSOR_DOCS="${PROJECT_SOURCE_DIR}/docs"
+                               GLTENSOR_TEST_PHOTOS="${CMAKE_CURRENT_SOURCE_DIR}/cli/photos")
+  add_dependencies(gltensor_gpu_tests gltensor_cli)
+  foreach(profile native minimal)
+    add_test(NAME onnx.backend.${profile} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/onnx/backend.sh $<TARGET_FILE:gltensor_cli>)
+    set_tests_properties(onnx.backend.${profile} PROPERTIES ENVIRONMENT GLTENSOR_PROFILE=${profile} COST 50)
+  endforeach()
+  add_subdirectory(fuzz)
+endif()
+
 set(shader_folder ${CMAKE_CURRENT_BINARY_DIR}/shaders)
 add_test(NAME shaders.start COMMAND sh -c "rm -rf \"$0\" && mkdir \"$0\"" ${shader_folder})
 add_test(NAME shaders.validate COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/project/shaders.sh ${shader_folder})

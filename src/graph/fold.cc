@@ -151,7 +151,7 @@ bool is_on_host(const Node& node) {
   for (int visited = 0; !pending.empty(); ++visited) {
     const Node& next = *pending.back();
     pending.pop_back();
-    if (next.is_constant() || (next.as<Data>() && next.as<Data>()->host)) continue;
+    if (has_host_values(next)) continue;
     const Map* map = next.as<Map>();
     if (!map || !map->formula.functions.empty() || visited > kMostNodes) return false;
     for (const NodePtr& input : next.inputs) pending.push_back(input.get());

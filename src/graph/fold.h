@@ -4,6 +4,10 @@
 
 namespace gltensor::graph {
 
+/// A constant, or data from the user.
+inline bool has_host_values(const Node& node) {
+  return node.is_constant() || (node.as<Data>() && node.as<Data>()->host);
+}
 /// Whether the host has all that a node is made from, a few operators back at most: constants, or data from the user.
 bool is_on_host(const Node& node);
 

@@ -24,6 +24,15 @@ void Attachments::keep(const std::string& key, std::shared_ptr<const void> value
   entries_.erase(entries_.begin());
 }
 
+void IndexBounds::check(const HostData& values) const {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::int64_t size = sizes[i % sizes.size()];
+    if (const Scalar index = values.get(i); index < -size || index >= size) {
+      fail(ErrorCode::invalid_argument, "index {} is outside an axis of size {}", index, size);
+    }
+  }
+}
+
 Node::Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs)
     : name(name),
       shape(shape),

@@ -31,6 +31,15 @@ struct Data {
   std::shared_ptr<const void> resident{};
 };
 
+/// What some indices select from. Successive indices belong to successive `sizes`.
+struct IndexBounds {
+  const Node* indices;
+  Sizes sizes;
+
+  /// Throws `invalid_argument` for one that is out of range.
+  void check(const HostData& values) const;
+};
+
 /// Each element is a formula of its coordinates, which are variables 0 to rank - 1. Loads number the node's inputs.
 struct Map {
   enum class Form {
@@ -44,6 +53,8 @@ struct Map {
   Formula formula;
   TermId result = 0;
   Form form = Form::other;
+  /// For a gather whose indices are a placeholder, so that a plan can check what it is given.
+  std::optional<IndexBounds> index_bounds{};
 };
 
 /// The axes of a result along which neighbours share the most loads, or -1.

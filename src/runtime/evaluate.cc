@@ -28,7 +28,7 @@ std::vector<NodePtr> evaluate(gl::Device& device, const std::vector<NodePtr>& no
 
 graph::HostPtr host_values(const NodePtr& node) {
   NodePtr origin = without_reshape(node);
-  if (origin->is_constant() || has_host_values(*origin)) return graph::fold(origin);
+  if (has_host_values(*origin)) return graph::fold(origin);
   gl::Device& device = *device_of(*origin);
   const gl::Current current(device);
   if (!resident_of(*origin)) origin = evaluate(device, {origin}, {}, {})[0];
@@ -40,11 +40,6 @@ NodePtr copy_of(gl::Device& device, const NodePtr& node, bool varies) {
   copy->context = device.shared_from_this();
   copy->varies = copy->varies || varies;
   return copy;
-}
-
-bool has_host_values(const graph::Node& node) {
-  const auto* data = node.as<graph::Data>();
-  return data && data->host;
 }
 
 void check_target(const graph::Node& node, const gl::Texture& texture) {

@@ -20,7 +20,6 @@ graph::HostPtr host_values(const graph::NodePtr& node);
 
 /// A node with the same values that a pass has to compute, even if `node` is a leaf or another output.
 graph::NodePtr copy_of(gl::Device& device, const graph::NodePtr& node, bool varies);
-bool has_host_values(const graph::Node& node);
 
 /// Throws unless `node` can be drawn into `texture`.
 void check_target(const graph::Node& node, const gl::Texture& texture);

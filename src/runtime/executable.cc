@@ -48,7 +48,7 @@ TexturePtr Executable::input_texture(std::size_t input, const graph::NodePtr& gi
     return resident->texture;
   }
   Staging& staging = staging_[input];
-  if (const graph::NodePtr origin = without_reshape(given); origin->is_constant() || has_host_values(*origin)) {
+  if (const graph::NodePtr origin = without_reshape(given); has_host_values(*origin)) {
     const graph::HostPtr values = graph::fold(origin);
     if (staging.holds.lock() != values) {
       staging.holds.reset();

@@ -56,6 +56,7 @@ struct Plan::Impl {
   std::vector<NodePtr> inputs;
   std::vector<Output> outputs;
   std::optional<runtime::Executable> executable;
+  std::vector<graph::IndexBounds> index_bounds;
 
   void check_inputs(const std::vector<NodePtr>& given) const {
     if (given.size() != inputs.size()) {
@@ -67,6 +68,13 @@ struct Plan::Impl {
       fail(given[i]->shape == inputs[i]->shape ? ErrorCode::type_mismatch : ErrorCode::shape_mismatch,
            "run: input {} is {} {}, but the plan was compiled for {} {}", i, given[i]->shape, given[i]->type,
            inputs[i]->shape, inputs[i]->type);
+    }
+    for (const graph::IndexBounds& bounds : index_bounds) {
+      for (std::size_t i = 0; i < given.size(); ++i) {
+        const NodePtr& origin = without_reshape(given[i]);
+        if (inputs[i].get() != bounds.indices || !has_host_values(*origin)) continue;
+        blame(text("run: input {}", i), [&] { bounds.check(*graph::fold(origin)); });
+      }
     }
   }
 
@@ -169,6 +177,11 @@ Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor
     const NodePtr node = kernels::is_picture(output->shape, device->capabilities()) ? output : without_reshape(output);
     const bool own_pass = node->varies && seen.insert(node.get()).second && !graph::is_leaf(*node, true);
     request.outputs.push_back(own_pass ? node : copy_of(*device, node, true));
+  }
+  for (const NodePtr& node : graph::sorted(
+           wanted, [](const graph::Node& next) { return next.varies ? next.inputs : std::vector<NodePtr>(); })) {
+    if (const auto* map = node->as<graph::Map>(); map && map->index_bounds)
+      impl->index_bounds.push_back(*map->index_bounds);
   }
   if (device) impl->device = device->shared_from_this();
   if (!request.outputs.empty()) {

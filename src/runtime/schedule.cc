@@ -68,7 +68,10 @@ class Scheduler {
   }
 
   [[nodiscard]] bool as_half(const Node& node, bool wide) const {
-    return tuning_.options.precision == Precision::fp16 && !wide && node.shape.elements() > kFewElements;
+    // A constant list is a bias or a scale, whose rounding error every pixel of a channel would share.
+    const bool is_list =
+        node.is_constant() && std::count(node.shape.begin(), node.shape.end(), 1) >= node.shape.rank() - 1;
+    return tuning_.options.precision == Precision::fp16 && !wide && !is_list && node.shape.elements() > kFewElements;
   }
 
   void add_value(const Node& node, bool wide) {

@@ -1,5 +1,9 @@
 # The project as its users meet it: the archive, the packages and the examples.
-add_test(NAME project.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:gltensor>)
+set(archives $<TARGET_FILE:gltensor>)
+if(GLTENSOR_BUILD_ONNX)
+  list(APPEND archives $<TARGET_FILE:gltensor_onnx>)
+endif()
+add_test(NAME project.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${archives})
 foreach(way installed subproject)
   add_test(NAME project.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 endforeach()

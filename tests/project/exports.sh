@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# usage: exports.sh ARCHIVE
-# Fails if the archive defines a symbol outside our namespace that a host's own could clash with or replace.
+# usage: exports.sh ARCHIVE...
+# Fails if an archive defines a symbol outside our namespace that a host's own could clash with or replace.
 set -euo pipefail
 
-symbols=$(nm --defined-only --extern-only "$1" | awk 'NF == 3 {print $2, $3}')
+symbols=$(nm --defined-only --extern-only "$@" | awk 'NF == 3 {print $2, $3}')
 grep -q ' _ZN8gltensor9GLContext' <<<"$symbols"
 # A mangled name's prefixes say what it is (a vtable, a guard, a local), and its first scope follows them.
 scope='_Z(T[VIS]|GV|GR)?Z*P?N?[KRO]*'

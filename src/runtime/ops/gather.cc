@@ -9,21 +9,20 @@ namespace {
 
 using namespace ops;
 
-/// Checks what can be checked without the GPU. Successive indices belong to successive `sizes`.
-void check_indices(const Call& op, const NodePtr& indices, const Sizes& sizes, const Shape& source) {
-  if (indices->shape.elements() == 0) return;
-  if (std::count(sizes.begin(), sizes.end(), 0) > 0) {
-    op.fail(ErrorCode::shape_mismatch, "{} indices select from an empty axis of {}", indices->shape, source);
+/// Records a gather, and checks what can be checked without the GPU. Successive indices belong to successive `bounds`.
+Tensor checked_gather(const Call& op, const NodePtr& data, const NodePtr& indices, const Sizes& bounds,
+                      const Sizes& sizes, const graph::Element& element) {
+  if (indices->shape.elements() > 0 && std::count(bounds.begin(), bounds.end(), 0) > 0) {
+    op.fail(ErrorCode::shape_mismatch, "{} indices select from an empty axis of {}", indices->shape, data->shape);
   }
   const NodePtr& origin = graph::without_reshape(indices);
-  if (!origin->is_constant() && !(origin->as<graph::Data>() && graph::is_on_host(*origin))) return;
-  const graph::HostPtr values = graph::fold(origin);
-  for (std::size_t i = 0; i < values->size(); ++i) {
-    const std::int64_t size = sizes[i % sizes.size()];
-    if (const graph::Scalar index = values->get(i); index < -size || index >= size) {
-      op.fail(ErrorCode::invalid_argument, "index {} is outside an axis of size {} in {}", index, size, source);
-    }
-  }
+  const graph::IndexBounds limits{origin.get(), bounds};
+  if (graph::has_host_values(*origin))
+    blame(text("{} from {}", op.name(), data->shape), [&] { limits.check(*graph::fold(origin)); });
+  const auto node = graph::map({op.name(), op.shape(sizes), data->type}, element);
+  if (auto* map = std::get_if<graph::Map>(&node->primitive); map && origin->as<graph::Placeholder>())
+    map->index_bounds = limits;
+  return tensor(node);
 }
 
 Expr position(Expr index, std::int64_t size) { return clamp(select(index < 0, index + size, index), 0, size - 1); }
@@ -43,13 +42,12 @@ Tensor gather(const Tensor& x, const Tensor& indices, int axis) {
   const NodePtr data = op.node(x);
   const NodePtr chosen = op.node(indices, Accepts::indices);
   axis = op.axis(axis, data->shape);
-  check_indices(op, chosen, {data->shape[axis]}, data->shape);
   const int end = axis + chosen->shape.rank();
   const Sizes sizes = spliced(sizes_of(data->shape), axis, axis + 1, sizes_of(chosen->shape));
-  return tensor(op.map(sizes, data->type, [&](Recorder& recorder, const Exprs& at) {
+  return checked_gather(op, data, chosen, {data->shape[axis]}, sizes, [&](Recorder& recorder, const Exprs& at) {
     const Expr index = recorder.load(chosen, {at.begin() + axis, at.begin() + end});
     return recorder.load(data, spliced(at, axis, end, {position(index, data->shape[axis])}));
-  }));
+  });
 }
 
 Tensor gather_elements(const Tensor& x, const Tensor& indices, int axis) {
@@ -61,11 +59,11 @@ Tensor gather_elements(const Tensor& x, const Tensor& indices, int axis) {
   for (int i = 0; fits && i < data->shape.rank(); ++i) fits = i == axis || chosen->shape[i] <= data->shape[i];
   if (!fits)
     op.fail(ErrorCode::shape_mismatch, "indices {} do not fit {} along axis {}", chosen->shape, data->shape, axis);
-  check_indices(op, chosen, {data->shape[axis]}, data->shape);
-  return tensor(op.map(sizes_of(chosen->shape), data->type, [&](Recorder& recorder, Exprs at) {
-    at[axis] = position(recorder.load(chosen, at), data->shape[axis]);
-    return recorder.load(data, at);
-  }));
+  return checked_gather(op, data, chosen, {data->shape[axis]}, sizes_of(chosen->shape),
+                        [&](Recorder& recorder, Exprs at) {
+                          at[axis] = position(recorder.load(chosen, at), data->shape[axis]);
+                          return recorder.load(data, at);
+                        });
 }
 
 Tensor gather_nd(const Tensor& x, const Tensor& indices, int batch_axes) {
@@ -80,17 +78,16 @@ Tensor gather_nd(const Tensor& x, const Tensor& indices, int batch_axes) {
     op.fail(ErrorCode::shape_mismatch, "indices {} do not fit {} with {} batch axes", chosen->shape, shape, batch_axes);
   }
   const Sizes indexed(shape.begin() + batch_axes, shape.begin() + batch_axes + depth);
-  check_indices(op, chosen, indexed, shape);
   const Sizes sizes =
       spliced(sizes_of(shape), 0, batch_axes + depth, Sizes(chosen->shape.begin(), chosen->shape.end() - 1));
-  return tensor(op.map(sizes, data->type, [&](Recorder& recorder, const Exprs& at) {
+  return checked_gather(op, data, chosen, indexed, sizes, [&](Recorder& recorder, const Exprs& at) {
     Exprs found;
     for (std::int64_t i = 0; i < depth; ++i) {
       found.push_back(
           position(recorder.load(chosen, spliced(at, outer, count_of(at), {recorder.integer(i)})), indexed[i]));
     }
     return recorder.load(data, spliced(at, batch_axes, outer, found));
-  }));
+  });
 }
 
 }  // namespace gltensor

@@ -1,0 +1,178 @@
+// The command as its users run it.
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "cli/npy.h"
+#include "cli/photo.h"
+#include "core/files.h"
+#include "onnx/builder.h"
+
+namespace gltensor::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+class Command : public testing::Test {
+ protected:
+  /// Runs it in `folder`, and returns its exit status.
+  int gltensor(const std::string& arguments) { return shell(GLTENSOR_COMMAND " " + arguments); }
+
+  int shell(const std::string& line) {
+    // NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe)
+    const int status = std::system(("cd '" + folder / "" + "' && " + line + " >out 2>err").c_str());
+    out = contents("out");
+    err = contents("err");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  [[nodiscard]] std::string contents(const std::string& name) const { return read_file(folder / name, 1 << 20); }
+  [[nodiscard]] Array saved(const std::string& name) const {
+    return Array::of(cli::decode_npy(contents(name), DataType::float32));
+  }
+
+  void write_difference_model(const std::string& name = "m.onnx") {
+    folder.write(
+        name,
+        ModelBuilder().input("a", {-1}).input("b=c", {-1}).node("Sub", {"a", "b=c"}, {"../y"}).output("../y").bytes());
+  }
+
+  void write_case(const std::string& name, const Array& x, const Array& expected) {
+    folder.write(name + "/model.onnx", ModelBuilder().input("x", {-1}).node("Neg", {"x"}, {"y"}).output("y").bytes());
+    folder.write(name + "/test_data_set_0/input_0.pb", tensor_proto("x", x));
+    folder.write(name + "/test_data_set_0/output_0.pb", tensor_proto("y", expected));
+  }
+
+  Folder folder;
+  std::string out;
+  std::string err;
+};
+
+TEST_F(Command, TellsWrongUsageFromFailure) {
+  EXPECT_EQ(gltensor("--help"), 0);
+  for (const char* wrong :
+       {"", "walk", "run", "run m.onnx --precision fp8", "run m.onnx --std 0", "check", "info --cache c"}) {
+    EXPECT_EQ(gltensor(wrong), 2) << wrong;
+    EXPECT_NE(err, "");
+  }
+  EXPECT_EQ(gltensor("run absent.onnx"), 1);
+  EXPECT_THAT(err, HasSubstr("absent.onnx: it cannot be opened"));
+}
+
+TEST_F(Command, DescribesTheDeviceAndAModel) {
+  EXPECT_EQ(gltensor("info --json"), 0);
+  EXPECT_THAT(out, HasSubstr("\"renderer\": \"" + context().capabilities().renderer + '"'));
+  folder.write("m.onnx", ModelBuilder().input("a\"\n\xff", {-1, 3}).output("a\"\n\xff").bytes());
+  EXPECT_EQ(gltensor("info m.onnx --json"), 0);
+  EXPECT_THAT(out, HasSubstr("\"name\": \"a\\\"\\n\xef\xbf\xbd\""));
+  EXPECT_EQ(gltensor("info m.onnx"), 0);
+  EXPECT_THAT(out, HasSubstr("type: float32, shape: [n, 3]"));
+}
+
+TEST_F(Command, RunsOnNamedAndUnnamedFiles) {
+  write_difference_model();
+  cli::save_npy(int64s({5, 7}).constant(), folder / "a.npy");
+  folder.write("b.pb", tensor_proto("", floats({2}, {1, 2})));
+  for (const char* inputs : {"-i a.npy -i b.pb", "-i b=c=b.pb a.npy"}) {
+    ASSERT_EQ(gltensor(std::string("run m.onnx -o new/results --cache cache ") + inputs), 0) << err;
+    EXPECT_TRUE(agree(saved("new/results/output_0.npy"), floats({2}, {4, 5}), 0));
+    EXPECT_EQ(err, "");
+  }
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {"-i a.npy", "\"b=c\" (float32 [n]) is missing"},
+      {"-i z=a.npy", "no input \"z\""},
+      {"-i a=a.npy a=a.npy", "twice"},
+      {"-i a.npy a.npy a.npy", "3 inputs were given"},
+      {"-i a.npy m.onnx", "m.onnx: it is not a .npy"},
+      {"-i a.npy b.pb --save-image", "no output is like an image"}};
+  for (const auto& [arguments, cause] : faults) {
+    EXPECT_EQ(gltensor("run m.onnx " + arguments), 1) << arguments;
+    EXPECT_THAT(err, HasSubstr(cause));
+  }
+}
+
+TEST_F(Command, ClassifiesAndEnlargesAPhoto) {
+  folder.write("m.onnx", ModelBuilder()
+                             .input("x", {1, 3, -1, -1})
+                             .weight("scales", floats({4}, {1, 1, 2, 2}))
+                             .node("GlobalMaxPool", {"x"}, {"scores"})
+                             .node("Resize", {"x", "", "scales"}, {"large"})
+                             .output("scores")
+                             .output("large")
+                             .bytes());
+  folder.write("labels.txt", "blue\ngreen\nred\n");
+  const std::string photo = GLTENSOR_TEST_PHOTOS "/plain.png";
+  ASSERT_EQ(
+      gltensor("run m.onnx --bgr --mean 0,5,0 --std 1000,500,255 --labels labels.txt --top 2 --save-image -o . -i " +
+               photo),
+      0)
+      << err;
+  EXPECT_THAT(out, AllOf(HasSubstr("100.0%     2  red\n  50.0%     1  green\n"), Not(HasSubstr("blue"))));
+  const Tensor original = cli::decode_photo(context(), read_file(photo, 9999));
+  EXPECT_TRUE(agree(Array::of(cli::decode_photo(context(), contents("output_1.png"))),
+                    Array::of(resize(original, {32, 64}, {.interpolation = Interpolation::nearest})), 0));
+  ASSERT_EQ(gltensor("run m.onnx --size 8x6 --save-image small.JPG -i " + photo), 0) << err;
+  EXPECT_EQ(cli::decode_photo(context(), contents("small.JPG")).shape(), (Shape{1, 3, 12, 16}));
+}
+
+TEST_F(Command, ChecksCases) {
+  const auto constant = [](std::size_t count, double value) {
+    return floats({static_cast<std::int64_t>(count)}, std::vector(count, value));
+  };
+  write_case("right", floats({2}, {1, NAN}), floats({2}, {-1.0001, NAN}));
+  EXPECT_EQ(gltensor("check right"), 0);
+  EXPECT_EQ(gltensor("check right --tolerance 1e-5"), 1);
+
+  Array outlier = constant(100000, -1);
+  outlier.values[77] = -1.1;
+  write_case("off", constant(2, 1), constant(2, -1.01));
+  write_case("outlier", constant(100000, 1), outlier);
+  write_case("shape", constant(2, 1), constant(1, -1));
+  write_case("nan", constant(1, 1), constant(1, NAN));
+  write_case("small", floats({2}, {1000, 0.001}), floats({2}, {-1000, -0.002}));
+  EXPECT_EQ(gltensor("check off outlier shape nan small absent"), 1);
+  EXPECT_THAT(out, AllOf(HasSubstr("element 77 is -1"), HasSubstr("refused absent"),
+                         HasSubstr("1 passed, 4 wrong, 1 refused")));
+  EXPECT_THAT(err, HasSubstr("off: test_data_set_0, output \"y\": the relative L2 error is 0.0099"));
+  EXPECT_EQ(gltensor("check off --precision fp16"), 0);
+  EXPECT_EQ(gltensor("check small --elementwise"), 1);
+}
+
+TEST_F(Command, Benchmarks) {
+  write_difference_model();
+  ASSERT_EQ(gltensor("bench m.onnx --json --layers --runs 3"), 0) << err;
+  for (const char* part : {R"("renderer": ")", R"("median_ms": [0-9])", R"("first_run_ms": [0-9])", R"("draws": 1,)",
+                           R"("runs": 3,)", R"("gpu_bytes": [1-9])", R"("name": "subtract")"}) {
+    EXPECT_THAT(out, ContainsRegex(part));
+  }
+}
+
+TEST_F(Command, FindsTheFirstLayerThatHalvesSpoil) {
+  const auto compare = [&](const char* type, double amount) {
+    folder.write("m.onnx", ModelBuilder()
+                               .input("x", {32})
+                               .weight("k", floats({}, {amount}))
+                               .node("Relu", {"x"}, {"a"})
+                               .node(type, {"a", "k"}, {"b"}, named("middle"))
+                               .node("Sub", {"b", "k"}, {"y"}, named("last"))
+                               .output("y")
+                               .bytes());
+    EXPECT_EQ(gltensor("compare m.onnx -i x.npy"), 0) << err;
+    return out;
+  };
+  cli::save_npy(arange(0, 1, 1.0 / 32), folder / "x.npy");
+  EXPECT_THAT(compare("Mul", 2), HasSubstr("every layer stays finite"));
+  EXPECT_THAT(compare("Mul", 1e5), HasSubstr("at fault: Mul \"middle\" overflows"));
+  EXPECT_THAT(compare("Add", 2000), HasSubstr("at fault: Sub \"last\" drifts"));
+}
+
+TEST_F(Command, TheOperatorTableIsThatOfTheDocs) {
+  EXPECT_EQ(gltensor("operators"), 0);
+  EXPECT_EQ(out, read_file(GLTENSOR_DOCS "/onnx-operators.md", 1 << 20)) << "write it again with `gltensor operators`";
+}
+
+}  // namespace
+}  // namespace gltensor::test

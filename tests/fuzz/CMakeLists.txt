@@ -1,0 +1,13 @@
+# The targets always compile. They link where the flags bring libFuzzer's instrumentation, as the fuzz preset's do.
+foreach(name files glsl onnx)
+  if(CMAKE_CXX_FLAGS_DEBUG MATCHES "fuzzer-no-link")
+    add_executable(fuzz_${name} ${name}.cc)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cc)
+    target_compile_options(fuzz_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  endif()
+  gltensor_target_defaults(fuzz_${name})
+  gltensor_use_internals(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE gltensor_commands)
+endforeach()

@@ -1,0 +1,22 @@
+// The small formats: .npy, labels, and the way to a PNG's EXIF.
+#include "cli/labels.h"
+#include "cli/npy.h"
+#include "cli/photo.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace gltensor;
+  const std::string_view bytes(data, size);
+  try {
+    if (bytes.starts_with(cli::kNpyMagic)) {
+      cli::decode_npy(bytes, static_cast<DataType>(size % (static_cast<int>(DataType::boolean) + 1)));
+    } else if (cli::is_photo(bytes)) {
+      cli::orientation_of(bytes);
+    } else {
+      cli::parse_labels(bytes);
+    }
+  } catch (const Error&) {
+    // A refusal is a right answer.
+  }
+  return 0;
+}

@@ -1,0 +1,26 @@
+// A filter's source: tags, the preprocessor, the declarations and the texture macros.
+#include "gl/filter_source.h"
+#include "shaders.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace gltensor;
+  static const gl::glsl::Library library{shaders::kTextureLibrary};
+  // After a form feed comes a vertex shader.
+  const std::string_view text(data, size);
+  const std::string_view fragment = text.substr(0, text.find('\f'));
+  const Tags tags = text.find("$(TAG)") == std::string_view::npos ? Tags{} : Tags{{"TAG", "2 /* $(TAG) */\n"}};
+  const Capabilities capabilities;
+  try {
+    const gl::FilterSource source(capabilities, fragment, tags,
+                                  {.vertex_shader = std::string(text.substr(fragment.size()))});
+    gl::glsl::Variant variant = source.default_variant();
+    for (gl::glsl::InputForm& input : variant.inputs) input = {GLTexture::FP16_COMPAT, size % 2 == 0, size % 3 == 0};
+    for (const gl::glsl::Stage stage : {gl::glsl::Stage::vertex, gl::glsl::Stage::fragment}) {
+      static_cast<void>(source.text_for(stage, variant, library, {size % 5 == 0, size % 7 == 0}));
+    }
+  } catch (const Error&) {
+    // A refusal is a right answer.
+  }
+  return 0;
+}
