@@ -23,9 +23,22 @@ cmake --install "$2" --prefix "$work/staging" >/dev/null
 mv "$work/staging" "$work/prefix"
 build_with_cmake -DCMAKE_CXX_COMPILER="$3" -DCMAKE_PREFIX_PATH="$work/prefix"
 
-read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name gltensor.pc)") pkg-config --cflags --libs gltensor)
+PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name gltensor.pc)")
+export PKG_CONFIG_PATH
+read -ra flags < <(pkg-config --cflags --libs gltensor)
 "$3" -std=c++20 "$example" "${flags[@]}" -o "$work/with_pkg_config"
 [[ $("$work/with_pkg_config") == "red: 0.625"* ]]
+
+if [[ -f $PKG_CONFIG_PATH/gltensor-onnx.pc ]]; then
+  read -ra flags < <(pkg-config --cflags --libs gltensor-onnx)
+  "$3" -std=c++20 "$root/examples/model.cc" "${flags[@]}" -o "$work/model"
+  cmake -S "$root/tests/project/consumer" -B "$work/build" -DEXAMPLE="$root/examples/model.cc" -DLIBRARY=onnx >/dev/null
+  cmake --build "$work/build" >/dev/null
+  for program in model build/consumer; do
+    [[ $("$work/$program" "$root/tests/project/square.onnx") == "first: 0.25"* ]]
+  done
+fi
+[[ ! -x $2/gltensor ]] || "$work/prefix/bin/gltensor" --version
 
 # Each public header compiles alone.
 find "$work/prefix/include" -name '*.h' -exec "$3" -std=c++20 -fsyntax-only -I "$work/prefix/include" -x c++-header {} +

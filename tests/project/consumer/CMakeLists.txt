@@ -1,6 +1,7 @@
 # A user's project, with gltensor installed or, given GLTENSOR_SOURCE, as a subproject.
 cmake_minimum_required(VERSION 3.25)
 project(consumer CXX)
+set(LIBRARY gltensor CACHE STRING "The library that EXAMPLE needs")
 
 if(GLTENSOR_SOURCE)
   set(before "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${CMAKE_CXX_STANDARD}")
@@ -18,7 +19,7 @@ endif()
 
 # Through a shared library, which only position-independent archives can go into.
 add_library(program SHARED ${EXAMPLE})
-target_link_libraries(program PRIVATE gltensor::gltensor)
+target_link_libraries(program PRIVATE gltensor::${LIBRARY})
 file(WRITE ${PROJECT_BINARY_DIR}/empty.cc "")
 add_executable(consumer ${PROJECT_BINARY_DIR}/empty.cc)
 target_link_libraries(consumer PRIVATE program)
