@@ -1,4 +1,4 @@
-foreach(example first_filter tensors image_pipeline custom_operator)
+foreach(example first_filter tensors image_pipeline custom_operator tables_and_buffers)
   add_executable(${example} ${example}.cc)
   gltensor_target_defaults(${example})
   target_link_libraries(${example} PRIVATE gltensor::gltensor)

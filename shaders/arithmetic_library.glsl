@@ -35,8 +35,13 @@ bool gt_to_bool(int x) { return x != 0; }
 bool gt_to_bool(float x) { return !gt_is_zero(x); }
 float gt_round_to_half(float x) { return gt_round_to_half(vec4(x)).x; }
 int gt_wrap_int32(int x) { return x; }
+int gt_wrap_int16(int x) { return ((x & 65535) ^ 32768) - 32768; }
 int gt_wrap_int8(int x) { return ((x & 255) ^ 128) - 128; }
 int gt_wrap_uint8(int x) { return x & 255; }
+int gt_float_bits(float x) { return floatBitsToInt(x); }
+int gt_half_bits(float x) { return int(packHalf2x16(vec2(x, 0.0))); }
+float gt_from_float_bits(int bits) { return intBitsToFloat(bits); }
+float gt_from_half_bits(int bits) { return unpackHalf2x16(uint(bits)).x; }
 
 // Comparisons.
 

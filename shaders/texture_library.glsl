@@ -46,7 +46,7 @@ CHECKED_FETCH(vec4, sampler2DArray, ivec3, uintBitsToFloat(0x7fff7fffu))
 CHECKED_FETCH(uvec4, usampler2DArray, ivec3, 0x7fff7fffu)
 CHECKED_FETCH(ivec4, isampler2DArray, ivec3, 0x7fff7fff)
 
-// Emulated sampling. `mode` is a TextureFilter and a TextureWrap.
+// Emulated sampling. `mode` starts with a TextureFilter and a TextureWrap.
 #define LINEAR 1
 #define REPEAT 1
 #define MIRROR 2
@@ -75,7 +75,7 @@ ivec4 gt_blend(ivec4 a, ivec4 b, float weight) {
     ivec2 inside = gt_wrap(at, textureSize(source, 0), wrap);                                          \
     return wrap == ZERO && at != inside ? Value(0) : decode(texelFetch(source, inside, 0));            \
   }                                                                                                    \
-  Value name(Sampler source, vec2 uv, ivec2 mode) {                                                    \
+  Value name(Sampler source, vec2 uv, ivec3 mode) {                                                    \
     vec2 position = uv * vec2(textureSize(source, 0));                                                 \
     if (mode.x != LINEAR) return tap(source, ivec2(floor(position)), mode.y);                          \
     vec2 corner = floor(position - 0.5);                                                               \
@@ -90,3 +90,20 @@ SAMPLE(gt_sample_floats, gt_tap_floats, vec4, sampler2D, vec4)
 SAMPLE(gt_sample_FP16_COMPAT, gt_tap_FP16_COMPAT, vec4, usampler2D, gt_decode_halves)
 SAMPLE(gt_sample_FP32_COMPAT, gt_tap_FP32_COMPAT, vec4, usampler2D, uintBitsToFloat)
 SAMPLE(gt_sample_I32, gt_tap_I32, ivec4, isampler2D, ivec4)
+
+// Lookup tables. `table` is the number of entries, the index offset, and 1 if the entries are bytes.
+bool gt_table_contains(int value, ivec3 table) {
+  return value >= -table.y && value < table.x - table.y;
+}
+
+#define LOOKUP(name, Sampler, decode)                                                           \
+  float name(Sampler source, int value, ivec3 table) {                                          \
+    int index = clamp(value, -table.y, table.x - 1 - table.y) + table.y;                        \
+    int width = textureSize(source, 0).x;                                                       \
+    vec4 texel = decode(texelFetch(source, ivec2(index / 4 % width, index / 4 / width), 0));    \
+    return table.z == 1 ? roundEven(texel[index & 3] * 255.0) : texel[index & 3];               \
+  }
+LOOKUP(gt_lookup_floats, sampler2D, vec4)
+LOOKUP(gt_lookup_FP16_COMPAT, usampler2D, gt_decode_halves)
+LOOKUP(gt_lookup_FP32_COMPAT, usampler2D, uintBitsToFloat)
+LOOKUP(gt_lookup_I32, isampler2D, vec4)

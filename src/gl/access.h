@@ -5,6 +5,7 @@
 
 #include "core/format.h"
 #include "gltensor/gl/filter.h"
+#include "gltensor/gl/mappable.h"
 
 namespace gltensor::gl {
 
@@ -14,7 +15,12 @@ struct Access {
   static const std::shared_ptr<Texture>& texture(const GLTexture& texture) {
     return held(texture.texture_, "GLTexture");
   }
-  static const std::shared_ptr<Filter>& filter(const GLFilter& filter) { return held(filter.filter_, "GLFilter"); }
+  static const std::shared_ptr<Filter>& filter(const GLShader& shader) {
+    return held(shader.filter_, "GLFilter or GLComputeKernel");
+  }
+  static const std::shared_ptr<Mappable>& mappable(const GLMappable& object) {
+    return held(object.mappable_, "GLLut or GLBufferTensor");
+  }
 
   template <class Pointer>
   static const Pointer& held(const Pointer& pointer, const char* owner) {

@@ -39,11 +39,12 @@ ErrorWatch::Fault ErrorWatch::take() {
 
 Api::Api(const GLLoader& loader, bool debug) : table_(load_es3(loader)), watch_(table_.GetError, debug) {
   const auto require = [&](const auto& function) {
-    const bool optional = !table_.ES_VERSION_3_1 && function.name == GetTexLevelParameteriv.name;
-    if (!function.pointer && !optional) fail(ErrorCode::no_context, "the loader does not find {}", function.name);
+    if (!function.pointer) fail(ErrorCode::no_context, "the loader does not find {}", function.name);
   };
 #define GLTENSOR_REQUIRE(name) require(name);
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_REQUIRE)
+  if (!table_.ES_VERSION_3_1) return;
+  GLTENSOR_GL31_FUNCTIONS(GLTENSOR_REQUIRE)
 #undef GLTENSOR_REQUIRE
 }
 

@@ -22,7 +22,7 @@ namespace gltensor::gl {
   X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) X(GetActiveUniform) X(GetActiveUniformBlockName) \
   X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) X(GetAttribLocation) X(GetBooleanv) X(GetInteger64i_v) \
   X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) \
-  X(GetQueryiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetStringi) X(GetTexLevelParameteriv) \
+  X(GetQueryiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetStringi) \
   X(GetUniformLocation) X(InvalidateFramebuffer) X(IsEnabled) X(IsTexture) X(LinkProgram) X(MapBufferRange) \
   X(PauseTransformFeedback) X(PixelStorei) X(ReadPixels) X(ResumeTransformFeedback) X(SamplerParameteri) \
   X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) \
@@ -31,6 +31,8 @@ namespace gltensor::gl {
   X(UniformMatrix2x4fv) X(UniformMatrix3fv) X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) \
   X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) X(UnmapBuffer) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) \
   X(Viewport)
+#define GLTENSOR_GL31_FUNCTIONS(X) \
+  X(DispatchCompute) X(GetProgramResourceIndex) X(GetProgramResourceiv) X(GetTexLevelParameteriv) X(MemoryBarrier)
 // clang-format on
 
 /// Watches GL's error flag. It never throws, so GL can be called from destructors; `Device::check` reports.
@@ -97,6 +99,7 @@ class Api {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
 #define GLTENSOR_DECLARE(name) const Function<decltype(GladGLES2Context::name)> name{table_.name, "gl" #name, &watch_};
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_DECLARE)
+  GLTENSOR_GL31_FUNCTIONS(GLTENSOR_DECLARE)
 #undef GLTENSOR_DECLARE
 };
 

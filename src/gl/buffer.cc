@@ -36,7 +36,8 @@ Mapping::Mapping(const Buffer& buffer, std::size_t size, GLbitfield access) : bu
 }
 
 Mapping::~Mapping() {
-  if (data_) release();
+  // A closed context has deleted its buffers, and so unmapped them.
+  if (data_ && !buffer_.device().is_closing()) release();
 }
 
 void Mapping::unmap() {

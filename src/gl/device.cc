@@ -64,13 +64,14 @@ void Device::bind_texture(int unit, GLenum target, GLuint texture, GLuint sample
   gl().BindSampler(unit, sampler);
 }
 
-void Device::bind_uniform_buffer(int index, GLuint buffer, std::size_t offset, std::size_t size) {
-  if (host_) host_->save_uniform_binding(index);
-  gl().BindBufferRange(GL_UNIFORM_BUFFER, index, buffer, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(size));
+void Device::bind_range(GLenum target, int index, GLuint buffer, std::size_t offset, std::size_t size) {
+  if (host_) host_->save_range(target, index);
+  gl().BindBufferRange(target, index, buffer, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(size));
 }
 
 void Device::destroy(ObjectId id) {
   if (host_ && id.first == Kind::texture) host_->forget_texture(id.second);
+  if (host_ && id.first == Kind::buffer) host_->forget_buffer(id.second);
   registry_->destroy(id);
 }
 

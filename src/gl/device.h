@@ -36,6 +36,7 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
   [[nodiscard]] const DriverTraits& traits() const { return traits_; }
   [[nodiscard]] bool debug() const { return debug_; }
+  [[nodiscard]] bool is_closing() const { return closing_; }
   [[nodiscard]] const Logger& log() const { return log_; }
   [[nodiscard]] ContextStats& stats() { return stats_; }
   [[nodiscard]] Registry& registry() { return *registry_; }
@@ -49,7 +50,7 @@ class Device : public std::enable_shared_from_this<Device> {
 
   // These change bindings that the host's state saves on demand.
   void bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler);
-  void bind_uniform_buffer(int index, GLuint buffer, std::size_t offset, std::size_t size);
+  void bind_range(GLenum target, int index, GLuint buffer, std::size_t offset, std::size_t size);
   void destroy(ObjectId id);
 
   /// Runs `task` with the context held: now if this thread used it last, else at its next use, and never once it is
@@ -102,6 +103,14 @@ class Device : public std::enable_shared_from_this<Device> {
   bool closed_ = false;
   std::vector<Task> deferred_;
 };
+
+/// Shares an object such that it is destroyed with the context held, and so with one switch of context at most.
+template <class T>
+std::shared_ptr<T> share_on(Device& device, std::unique_ptr<T> object) {
+  return {object.release(), [owner = device.shared_from_this()](T* doomed) {
+            owner->defer([last = std::shared_ptr<T>(doomed)](Device& /*device*/) {});
+          }};
+}
 
 /// Holds a device for this thread, with its context current and in the baseline state.
 class Current {

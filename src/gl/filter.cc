@@ -16,6 +16,12 @@ struct TextureLibrary : glsl::Library {
   explicit TextureLibrary(Device& /*device*/) : Library{shaders::kTextureLibrary} {}
 };
 
+std::array<GLint, 3> facts_of(const Texture& texture) {
+  if (const std::optional<Table>& table = texture.table())
+    return {table->count, table->offset, texture.storage().type == GLTexture::UI8};
+  return {static_cast<GLint>(texture.sampling().filter), static_cast<GLint>(texture.sampling().wrap), 0};
+}
+
 void check_region(const Rect& region, const Extent& extent) {
   if (region.width < 1 || region.height < 1 || region.x < 0 || region.y < 0 || region.width > extent.width - region.x ||
       region.height > extent.height - region.y) {
@@ -26,21 +32,15 @@ void check_region(const Rect& region, const Extent& extent) {
 
 }  // namespace
 
-Filter::Filter(Device& device, std::string_view name, std::string_view source, const Tags& tags,
-               const FilterOptions& options, const glsl::Library* library)
+Filter::Filter(Device& device, std::string_view name, FilterSource source, const glsl::Library* library)
     : device_(device.shared_from_this()),
       name_(name),
-      source_(device.capabilities(), source, tags, options),
+      source_(std::move(source)),
       library_(library ? *library : device.service<TextureLibrary>()),
       uniforms_(source_.interface().uniforms),
       blocks_(device, source_.interface().blocks) {}
 
-std::size_t Filter::slot(std::string_view input) const {
-  const std::vector<FilterSource::Slot>& slots = source_.slots();
-  const auto found = std::find_if(slots.begin(), slots.end(), [&](const auto& slot) { return slot.name == input; });
-  if (found == slots.end()) fail_unknown("input", input, slots);
-  return found - slots.begin();
-}
+std::size_t Filter::slot(std::string_view input) const { return index_named("input", input, source_.slots()); }
 
 Filter::Compiled& Filter::submitted(const glsl::Variant& variant) {
   const auto found =
@@ -52,13 +52,18 @@ Filter::Compiled& Filter::submitted(const glsl::Variant& variant) {
   if (programs_.size() >= kMostVariants) programs_.pop_back();
   const glsl::Safeguards safeguards{device_->debug(), device_->traits().needs_live_samplers};
   const auto text_of = [&](glsl::Stage stage) { return source_.text_for(stage, variant, library_, safeguards); };
-  programs_.push_front({variant, Program(*device_, text_of(glsl::Stage::vertex), text_of(glsl::Stage::fragment))});
+  using Sources = std::vector<Program::Source>;
+  const Sources sources = source_.stage() == glsl::Stage::compute
+                              ? Sources{{Kind::compute_shader, text_of(glsl::Stage::compute)}}
+                              : Sources{{Kind::vertex_shader, text_of(glsl::Stage::vertex)},
+                                        {Kind::fragment_shader, text_of(glsl::Stage::fragment)}};
+  programs_.push_front({variant, Program(*device_, sources)});
   return programs_.front();
 }
 
 Filter::Compiled& Filter::linked(const glsl::Variant& variant) {
   Compiled& compiled = submitted(variant);
-  if (compiled.geometry) return compiled;
+  if (compiled.geometry || compiled.storage_blocks) return compiled;
   try {
     link(compiled);
   } catch (...) {
@@ -83,11 +88,15 @@ void Filter::link(Compiled& compiled) {
     // Even an element that is never read needs a unit of its own, since samplers of two types may not share one.
     const GLint unit = count_of(compiled.units);
     device_->gl().Uniform1iv(location, 1, &unit);
-    std::string sampling = glsl::sampling_uniform(slots[i].input);
-    if (source_.interface().inputs[slots[i].input].is_array) sampling += text("[{}]", slots[i].element);
-    compiled.units.push_back({i, program.location(sampling)});
+    std::string facts = glsl::facts_uniform(slots[i].input);
+    if (source_.interface().inputs[slots[i].input].is_array) facts += text("[{}]", slots[i].element);
+    compiled.units.push_back({i, program.location(facts)});
   }
-  compiled.geometry.emplace(*device_, program, source_.attributes());
+  if (source_.stage() == glsl::Stage::compute) {
+    compiled.storage_blocks.emplace(*device_, source_.interface().storage_blocks, program);
+  } else {
+    compiled.geometry.emplace(*device_, program, source_.attributes());
+  }
   device_->check("preparing a program");
 }
 
@@ -125,6 +134,8 @@ void Filter::check_inputs(const Draw& draw) const {
     const std::string& name = source_.slots()[slot].name;
     if (&input->device() != device_.get())
       fail(ErrorCode::wrong_context, "input \"{}\" belongs to another context", name);
+    if (input->is_mapped())
+      fail(ErrorCode::invalid_state, "the GLLut for input \"{}\" is mapped; unmap it first", name);
     for (std::size_t i = 0; i < draw.outputs.size(); ++i) {
       if (draw.outputs[i].texture->name() == input->name()) {
         fail(ErrorCode::feedback_loop, "input \"{}\" is also output {}; a run cannot read a texture that it writes",
@@ -135,7 +146,7 @@ void Filter::check_inputs(const Draw& draw) const {
 }
 
 Filter::Compiled& Filter::checked(const Draw& draw) {
-  check_outputs(draw);
+  if (source_.stage() != glsl::Stage::compute) check_outputs(draw);
   check_inputs(draw);
   source_.find_variant(draw.inputs, draw.outputs, wanted_);
   Compiled& compiled = linked(wanted_);
@@ -159,16 +170,10 @@ void Filter::prepare(const Draw& draw) {
   device_->service<Framebuffers>().bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
 }
 
-void Filter::run(const Draw& draw) {
+Filter::Compiled& Filter::use(const Draw& draw) {
   Compiled& compiled = checked(draw);
   if (draw.blocks.empty()) blocks_.check_filled(compiled.bindings);
-
   const Api& gl = device_->gl();
-  auto& framebuffers = device_->service<Framebuffers>();
-  framebuffers.bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
-  const Extent& extent = draw.outputs[0].texture->extent();
-  const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
-  gl.Viewport(area.x, area.y, area.width, area.height);
   compiled.program.use();
   uniforms_.send(gl, compiled.sent);
   blocks_.bind(compiled.bindings, draw.blocks);
@@ -179,12 +184,24 @@ void Filter::run(const Draw& draw) {
       continue;
     }
     input->bind(unit);
-    if (const GLint location = compiled.units[unit].sampling; location >= 0) {
-      const std::array modes{static_cast<GLint>(input->sampling().filter), static_cast<GLint>(input->sampling().wrap)};
-      gl.Uniform2iv(location, 1, modes.data());
-    }
+    if (const GLint location = compiled.units[unit].facts; location >= 0)
+      gl.Uniform3iv(location, 1, facts_of(*input).data());
   }
   if (device_->debug()) compiled.program.validate();
+  return compiled;
+}
+
+const StorageBlocks& Filter::use_for_compute(std::span<const Texture* const> inputs) {
+  return *use({inputs}).storage_blocks;
+}
+
+void Filter::run(const Draw& draw) {
+  const Compiled& compiled = use(draw);
+  auto& framebuffers = device_->service<Framebuffers>();
+  framebuffers.bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
+  const Extent& extent = draw.outputs[0].texture->extent();
+  const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
+  device_->gl().Viewport(area.x, area.y, area.width, area.height);
   if (device_->traits().tiled && source_.covers_target() && area.width == extent.width &&
       area.height == extent.height) {
     framebuffers.invalidate(count_of(draw.outputs));

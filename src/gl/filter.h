@@ -7,6 +7,7 @@
 #include <string>
 
 #include "gl/filter_source.h"
+#include "gl/storage_blocks.h"
 #include "gl/uniform_blocks.h"
 #include "gl/uniforms.h"
 
@@ -19,13 +20,12 @@ struct Draw {
   std::span<const UniformBlocks::Range> blocks{};
 };
 
-/// What stands behind a `GLFilter` and behind every kernel. It needs the context current, apart from destruction.
+/// What stands behind a `GLShader` and behind every kernel. It needs the context current, apart from destruction.
 /// Its errors do not carry its name; callers add what suits them.
 class Filter {
  public:
-  /// Parses, and compiles nothing yet. A `library` replaces that of the texture macros, and so includes it.
-  Filter(Device& device, std::string_view name, std::string_view source, const Tags& tags, const FilterOptions& options,
-         const glsl::Library* library = nullptr);
+  /// Compiles nothing yet. A `library` replaces that of the texture macros, and so includes it.
+  Filter(Device& device, std::string_view name, FilterSource source, const glsl::Library* library = nullptr);
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -41,17 +41,20 @@ class Filter {
   /// Makes every GL object that `draw` needs.
   void prepare(const Draw& draw);
   void run(const Draw& draw);
+  /// Binds a compute shader, with its uniforms and inputs, for the caller to dispatch.
+  const StorageBlocks& use_for_compute(std::span<const Texture* const> inputs);
 
  private:
   struct Unit {
     std::size_t slot;
-    GLint sampling;  ///< The location of its modes, where they are emulated.
+    GLint facts;  ///< The location of its `facts_uniform`, if it has one.
   };
   struct Compiled {
     glsl::Variant variant;
     Program program;
     // The rest is known once it is linked.
     std::optional<Geometry> geometry{};
+    std::optional<StorageBlocks> storage_blocks{};
     std::vector<Unit> units{};
     Uniforms::Sent sent{};
     UniformBlocks::Bindings bindings{};
@@ -61,6 +64,7 @@ class Filter {
   Compiled& linked(const glsl::Variant& variant);
   void link(Compiled& compiled);
   Compiled& checked(const Draw& draw);
+  Compiled& use(const Draw& draw);
   void check_outputs(const Draw& draw) const;
   void check_inputs(const Draw& draw) const;
 

@@ -37,14 +37,20 @@ Components components_of(std::string_view type) {
 }  // namespace
 
 FilterSource::FilterSource(const Capabilities& capabilities, std::string_view source, const Tags& tags,
-                           const FilterOptions& options)
-    : capabilities_(capabilities) {
+                           const FilterOptions& options, glsl::Stage stage)
+    : capabilities_(capabilities), stage_(stage) {
+  if (stage == glsl::Stage::compute && capabilities.es_minor_version < 1) {
+    fail(ErrorCode::unsupported, "compute shaders need OpenGL ES 3.1, and this context has ES 3.0{}",
+         capabilities.profile == Profile::minimal ? " under the minimal profile" : "");
+  }
   std::set<std::string> used_tags;
-  fragment_ = glsl::preprocess(glsl::tokenize(source, tags, used_tags), capabilities);
-  interface_ = glsl::read_interface(fragment_.code);
-  if (options.vertex_shader.empty()) {
+  main_ = glsl::preprocess(glsl::tokenize(source, tags, used_tags), capabilities);
+  interface_ = glsl::read_interface(main_.code);
+  if (stage == glsl::Stage::compute) {
+    check_compute();
+  } else if (options.vertex_shader.empty()) {
     vertex_ = glsl::preprocess(glsl::tokenize(shaders::kStockVertex, {}, used_tags), capabilities);
-    vertex_.version = fragment_.version;
+    vertex_.version = main_.version;
     attributes_ = {"a_position", "", false};
   } else {
     blame("vertex shader", [&] {
@@ -76,6 +82,21 @@ void FilterSource::merge_vertex_interface(const FilterOptions& options) {
   merge(interface_.inputs, vertex.inputs);
   merge(interface_.uniforms, vertex.uniforms);
   merge(interface_.blocks, vertex.blocks);
+}
+
+void FilterSource::check_compute() {
+  main_.version = std::max(main_.version, 310);
+  if (!interface_.outputs.empty())
+    fail(ErrorCode::bad_shader, "a compute shader has no outputs; write to a storage block");
+  // These would reach whatever the host has bound.
+  for (const glsl::Variable& uniform : interface_.uniforms) {
+    const std::string& type = uniform.type;
+    if (type == "atomic_uint" || type.starts_with("image") || type.starts_with("iimage") ||
+        type.starts_with("uimage")) {
+      fail(ErrorCode::unsupported, "uniform \"{}\" is an {}, which cannot be bound; use a storage block", uniform.name,
+           type);
+    }
+  }
 }
 
 void FilterSource::check_limits() const {
@@ -124,6 +145,10 @@ glsl::InputForm FilterSource::form_of(std::size_t input, std::span<const Texture
   for (int i = 0; i < count_of(elements); ++i) {
     const Texture* texture = elements[i];
     if (!texture) continue;
+    if (declared.is_table && !texture->table()) {
+      fail(ErrorCode::type_mismatch, "input \"{}\" is a LUT_INPUT, so it takes the texture of a GLLut",
+           declared.element_name(i));
+    }
     const bool emulates = declared.sampled && texture->emulates_sampling();
     if (declared.adapts()) {
       if (first && &first->storage() != &texture->storage()) {
@@ -172,7 +197,7 @@ void FilterSource::find_variant(std::span<const Texture* const> inputs, std::spa
 
 std::string FilterSource::text_for(glsl::Stage stage, const glsl::Variant& variant, const glsl::Library& library,
                                    glsl::Safeguards safeguards) const {
-  return glsl::specialize(stage == glsl::Stage::vertex ? vertex_ : fragment_, stage, interface_, variant, library,
+  return glsl::specialize(stage == glsl::Stage::vertex ? vertex_ : main_, stage, interface_, variant, library,
                           safeguards);
 }
 

@@ -23,8 +23,10 @@ class FilterSource {
   };
 
   FilterSource(const Capabilities& capabilities, std::string_view source, const Tags& tags,
-               const FilterOptions& options);
+               const FilterOptions& options = {}, glsl::Stage stage = glsl::Stage::fragment);
 
+  /// A compute shader stands alone, where a fragment shader has a vertex shader.
+  [[nodiscard]] glsl::Stage stage() const { return stage_; }
   [[nodiscard]] const glsl::Interface& interface() const { return interface_; }
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
   [[nodiscard]] const Geometry::Attributes& attributes() const { return attributes_; }
@@ -41,14 +43,16 @@ class FilterSource {
 
  private:
   void merge_vertex_interface(const FilterOptions& options);
+  void check_compute();
   void check_limits() const;
   [[nodiscard]] glsl::InputForm form_of(std::size_t input, std::span<const Texture* const> elements) const;
   [[nodiscard]] const glsl::Variable* output_at(int location) const;
   void check_output(int location, const Storage& storage) const;
 
   const Capabilities& capabilities_;
+  glsl::Stage stage_;
   glsl::Unit vertex_;
-  glsl::Unit fragment_;
+  glsl::Unit main_;
   glsl::Interface interface_;
   std::vector<Slot> slots_;
   Geometry::Attributes attributes_;

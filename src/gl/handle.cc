@@ -22,6 +22,7 @@ std::uintptr_t generate(const Api& gl, Kind kind) {
     case Kind::program: return gl.CreateProgram();
     case Kind::vertex_shader: return gl.CreateShader(GL_VERTEX_SHADER);
     case Kind::fragment_shader: return gl.CreateShader(GL_FRAGMENT_SHADER);
+    case Kind::compute_shader: return gl.CreateShader(GL_COMPUTE_SHADER);
     case Kind::fence: return reinterpret_cast<std::uintptr_t>(gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
   }
   return name;
@@ -38,6 +39,7 @@ void erase(const Api& gl, ObjectId id) {
     case Kind::query: return gl.DeleteQueries(1, &name);
     case Kind::program: return gl.DeleteProgram(name);
     case Kind::vertex_shader:
+    case Kind::compute_shader:
     case Kind::fragment_shader: return gl.DeleteShader(name);
     case Kind::fence: return gl.DeleteSync(as_fence(id.second));
   }

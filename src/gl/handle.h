@@ -23,6 +23,7 @@ enum class Kind {
   program,
   vertex_shader,
   fragment_shader,
+  compute_shader,
   fence
 };
 

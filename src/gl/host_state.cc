@@ -1,5 +1,7 @@
 #include "gl/host_state.h"
 
+#include <algorithm>
+
 #include "core/integers.h"
 
 namespace gltensor::gl {
@@ -51,7 +53,7 @@ HostState::HostState(const Api& gl)
       paused_feedback_(gl.integer(GL_TRANSFORM_FEEDBACK_ACTIVE) && !gl.integer(GL_TRANSFORM_FEEDBACK_PAUSED)) {
   for (const GLenum name : kSwitches) switches_.push_back(gl.IsEnabled(name));
   for (const PixelStore& store : kPixelStore) pixel_store_.push_back(gl.integer(store.name));
-  for (const BufferTarget& buffer : kBuffers) buffers_.push_back(gl.integer(buffer.binding));
+  for (const BufferTarget& buffer : kBuffers) buffers_.push_back({buffer.target, gl.integer(buffer.binding)});
   gl.GetBooleanv(GL_COLOR_WRITEMASK, color_mask_.data());
   gl.GetIntegerv(GL_VIEWPORT, viewport_.data());
   if (paused_feedback_) gl.PauseTransformFeedback();
@@ -66,15 +68,14 @@ HostState::~HostState() {
   }
   gl_.ActiveTexture(active_texture_);
   // Before the plain bindings, which these overwrite.
-  for (int i = 0; i < count_of(uniform_bindings_); ++i) {
-    const BufferRange& range = uniform_bindings_[i];
+  for (const BufferRange& range : ranges_) {
     if (range.buffer != 0 && range.size > 0) {
-      gl_.BindBufferRange(GL_UNIFORM_BUFFER, i, range.buffer, range.start, range.size);
+      gl_.BindBufferRange(range.target, range.index, range.buffer, range.start, range.size);
     } else {
-      gl_.BindBufferBase(GL_UNIFORM_BUFFER, i, range.buffer);
+      gl_.BindBufferBase(range.target, range.index, range.buffer);
     }
   }
-  for (int i = 0; i < count_of(kBuffers); ++i) gl_.BindBuffer(kBuffers[i].target, buffers_[i]);
+  for (const BufferBinding& binding : buffers_) gl_.BindBuffer(binding.target, binding.buffer);
   for (int i = 0; i < count_of(kPixelStore); ++i) gl_.PixelStorei(kPixelStore[i].name, pixel_store_[i]);
   for (int i = 0; i < count_of(kSwitches); ++i) {
     if (switches_[i]) gl_.Enable(kSwitches[i]);
@@ -96,14 +97,24 @@ void HostState::save_texture_unit(int unit) {
   }
 }
 
-void HostState::save_uniform_binding(int index) {
-  while (count_of(uniform_bindings_) <= index) {
-    const GLuint next = uniform_bindings_.size();
-    BufferRange& range = uniform_bindings_.emplace_back();
-    gl_.GetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, next, &range.buffer);
-    gl_.GetInteger64i_v(GL_UNIFORM_BUFFER_START, next, &range.start);
-    gl_.GetInteger64i_v(GL_UNIFORM_BUFFER_SIZE, next, &range.size);
-  }
+void HostState::save_range(GLenum target, int index) {
+  BufferRange range{target, static_cast<GLuint>(index), 0, 0, 0};
+  const auto is_saved = [&](const BufferRange& other) { return other.target == target && other.index == range.index; };
+  if (std::any_of(ranges_.begin(), ranges_.end(), is_saved)) return;
+  const bool is_uniform = target == GL_UNIFORM_BUFFER;
+  // An ES 3.0 context has no such binding to ask for, so it is not saved with the others.
+  if (!is_uniform && buffers_.back().target != target)
+    buffers_.push_back({target, gl_.integer(GL_SHADER_STORAGE_BUFFER_BINDING)});
+  gl_.GetIntegeri_v(is_uniform ? GL_UNIFORM_BUFFER_BINDING : GL_SHADER_STORAGE_BUFFER_BINDING, index, &range.buffer);
+  gl_.GetInteger64i_v(is_uniform ? GL_UNIFORM_BUFFER_START : GL_SHADER_STORAGE_BUFFER_START, index, &range.start);
+  gl_.GetInteger64i_v(is_uniform ? GL_UNIFORM_BUFFER_SIZE : GL_SHADER_STORAGE_BUFFER_SIZE, index, &range.size);
+  ranges_.push_back(range);
+}
+
+void HostState::forget_buffer(GLuint name) {
+  const auto forget = [&](GLint& buffer) { buffer = static_cast<GLuint>(buffer) == name ? 0 : buffer; };
+  for (BufferBinding& binding : buffers_) forget(binding.buffer);
+  for (BufferRange& range : ranges_) forget(range.buffer);
 }
 
 void HostState::forget_texture(GLuint name) {

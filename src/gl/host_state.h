@@ -20,9 +20,11 @@ class HostState {
 
   // There are many of these bindings and most calls use few, so each is saved just before its first change.
   void save_texture_unit(int unit);
-  void save_uniform_binding(int index);
-  /// Binding a deleted name again would make a new texture of it.
+  /// `target` is that of uniform or of shader storage buffers.
+  void save_range(GLenum target, int index);
+  /// Binding a deleted name again would make a new object of it.
   void forget_texture(GLuint name);
+  void forget_buffer(GLuint name);
 
  private:
   struct TextureUnit {
@@ -30,7 +32,13 @@ class HostState {
     GLuint array;
     GLuint sampler;
   };
+  struct BufferBinding {
+    GLenum target;
+    GLint buffer;
+  };
   struct BufferRange {
+    GLenum target;
+    GLuint index;
     GLint buffer;
     GLint64 start;
     GLint64 size;
@@ -39,9 +47,9 @@ class HostState {
   const Api& gl_;
   std::vector<bool> switches_;
   std::vector<GLint> pixel_store_;
-  std::vector<GLint> buffers_;
+  std::vector<BufferBinding> buffers_;
   std::vector<TextureUnit> units_;
-  std::vector<BufferRange> uniform_bindings_;
+  std::vector<BufferRange> ranges_;
   std::array<GLboolean, 4> color_mask_{};
   std::array<GLint, 4> viewport_{};
   GLint program_;

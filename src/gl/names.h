@@ -1,6 +1,7 @@
 // Names as users give them, and the lists of known ones that messages show.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -32,6 +33,13 @@ template <class Items>
   for (const auto& item : items) known += text("{}\"{}\"", known.empty() ? "" : ", ", item.name);
   fail(ErrorCode::unknown_name, "there is no {} \"{}\"; the shader declares {}", kind, name,
        known.empty() ? "none" : known);
+}
+
+template <class Items>
+std::size_t index_named(std::string_view kind, std::string_view name, const Items& items) {
+  const auto found = std::find_if(items.begin(), items.end(), [&](const auto& item) { return item.name == name; });
+  if (found == items.end()) fail_unknown(kind, name, items);
+  return found - items.begin();
 }
 
 }  // namespace gltensor::gl

@@ -20,44 +20,41 @@ std::string read_text(const Query& query) {
   return result.substr(0, result.find_last_not_of("\n ") + 1);
 }
 
-}  // namespace
-
-Program::Program(Device& device, const std::string& vertex, const std::string& fragment)
-    : device_(device),
-      program_(device, Kind::program),
-      vertex_(compile(Kind::vertex_shader, vertex)),
-      fragment_(compile(Kind::fragment_shader, fragment)) {
-  device.gl().LinkProgram(name());
-  ++device.stats().programs_compiled;
+const char* stage_name(Kind kind) {
+  return kind == Kind::vertex_shader ? "vertex" : kind == Kind::fragment_shader ? "fragment" : "compute";
 }
 
-Handle Program::compile(Kind kind, const std::string& source) const {
-  device_.log()(LogLevel::debug, "compiling this {} shader:\n{}", kind == Kind::vertex_shader ? "vertex" : "fragment",
-                source);
-  Handle shader(device_, kind);
-  const char* characters = source.c_str();
-  device_.gl().ShaderSource(shader.name(), 1, &characters, nullptr);
-  device_.gl().CompileShader(shader.name());
-  device_.gl().AttachShader(name(), shader.name());
-  return shader;
+}  // namespace
+
+Program::Program(Device& device, const std::vector<Source>& sources)
+    : device_(device), program_(device, Kind::program) {
+  const Api& gl = device.gl();
+  for (const Source& source : sources) {
+    device.log()(LogLevel::debug, "compiling this {} shader:\n{}", stage_name(source.kind), source.text);
+    const GLuint shader = shaders_.emplace_back(source.kind, Handle(device, source.kind)).second.name();
+    const char* characters = source.text.c_str();
+    gl.ShaderSource(shader, 1, &characters, nullptr);
+    gl.CompileShader(shader);
+    gl.AttachShader(name(), shader);
+  }
+  gl.LinkProgram(name());
+  ++device.stats().programs_compiled;
+  device.check("compiling a program");
 }
 
 void Program::link() {
   const Api& gl = device_.gl();
   const bool linked = parameter(GL_LINK_STATUS) != GL_FALSE;
   device_.check("compiling a program");
-  for (Handle* shader : {&vertex_, &fragment_}) {
-    if (!*shader) continue;
-    if (linked) {
-      gl.DetachShader(name(), shader->name());
-      *shader = {};
-      continue;
+  for (const auto& shader : std::exchange(shaders_, {})) {
+    const GLuint id = shader.second.name();
+    GLint compiled = linked;
+    if (!linked) gl.GetShaderiv(id, GL_COMPILE_STATUS, &compiled);
+    if (!compiled) {
+      fail(ErrorCode::bad_shader, "the {} shader does not compile:\n{}", stage_name(shader.first),
+           read_text([&](auto... out) { gl.GetShaderInfoLog(id, out...); }));
     }
-    GLint compiled = GL_FALSE;
-    gl.GetShaderiv(shader->name(), GL_COMPILE_STATUS, &compiled);
-    if (compiled) continue;
-    fail(ErrorCode::bad_shader, "the {} shader does not compile:\n{}", shader == &vertex_ ? "vertex" : "fragment",
-         read_text([&](auto... out) { gl.GetShaderInfoLog(shader->name(), out...); }));
+    if (linked) gl.DetachShader(name(), id);
   }
   if (!linked) fail(ErrorCode::bad_shader, "the shaders do not link:\n{}", log());
 }

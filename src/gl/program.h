@@ -21,7 +21,12 @@ class Program {
     std::size_t size = 0;
   };
 
-  Program(Device& device, const std::string& vertex, const std::string& fragment);
+  struct Source {
+    Kind kind;
+    std::string text;
+  };
+
+  Program(Device& device, const std::vector<Source>& sources);
 
   /// Waits for the driver. Throws `bad_shader` with its log.
   void link();
@@ -37,7 +42,6 @@ class Program {
   [[nodiscard]] GLint location(const std::string& uniform) const;
 
  private:
-  Handle compile(Kind kind, const std::string& source) const;
   [[nodiscard]] GLint parameter(GLenum name) const;
   [[nodiscard]] std::string log() const;
   template <class Query>
@@ -45,8 +49,7 @@ class Program {
 
   Device& device_;
   Handle program_;
-  Handle vertex_;
-  Handle fragment_;
+  std::vector<std::pair<Kind, Handle>> shaders_;  // until it is linked
 };
 
 }  // namespace gltensor::gl

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "gl/device.h"
 #include "gl/storage.h"
@@ -24,6 +25,18 @@ struct Sampling {
 
   bool operator==(const Sampling&) const = default;
 };
+
+/// What the texture of a lookup table holds.
+struct Table {
+  int count = 0;
+  int offset = 0;
+  bool mapped = false;
+};
+
+/// What is added to a value to find its entry, so that a table of int16 has as many for negative values as for others.
+constexpr std::int64_t index_offset_of(DataType type, std::int64_t count) {
+  return type == DataType::int16 ? count / 2 : 0;
+}
 
 /// A GL texture, ours or the host's. Every call needs the context current, apart from the accessors and destruction.
 class Texture {
@@ -50,6 +63,10 @@ class Texture {
   /// Whether the driver cannot filter and wrap this texture as asked, so that the shader has to.
   [[nodiscard]] bool emulates_sampling() const { return native_sampling() != sampling_; }
 
+  [[nodiscard]] const std::optional<Table>& table() const { return table_; }
+  [[nodiscard]] std::optional<Table>& table() { return table_; }
+  [[nodiscard]] bool is_mapped() const { return table_ && table_->mapped; }
+
   /// Counts gltensor's writes, so that a tensor which reads this texture later can tell that it has changed.
   [[nodiscard]] std::uint64_t version() const { return version_; }
   void note_write() { ++version_; }
@@ -72,6 +89,7 @@ class Texture {
   GLuint name_ = 0;
   GLuint sampler_ = 0;
   std::uint64_t version_ = 0;
+  std::optional<Table> table_;
 };
 
 }  // namespace gltensor::gl

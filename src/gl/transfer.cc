@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/integers.h"
 #include "gl/filter.h"
 #include "gl/framebuffers.h"
 #include "shaders.h"
@@ -48,7 +49,8 @@ void keep_leading_bytes(const void* wide, std::byte* narrow, std::size_t texels)
 /// Only what can be drawn to can be read, so a borrowed texture that cannot is drawn into one that can.
 class Stager {
  public:
-  explicit Stager(Device& device) : device_(device), copy_(device, "copy", shaders::kCopy, {}, {}) {}
+  explicit Stager(Device& device)
+      : device_(device), copy_(device, "copy", {device.capabilities(), shaders::kCopy, {}}) {}
 
   std::unique_ptr<Texture> stage(const Texture& texture) {
     auto staged = std::make_unique<Texture>(device_, texture.storage().type, texture.extent());
@@ -63,11 +65,77 @@ class Stager {
   Filter copy_;
 };
 
+void* buffer_offset(std::size_t bytes) {
+  return reinterpret_cast<void*>(bytes);  // NOLINT(performance-no-int-to-ptr): GL's convention
+}
+
+/// From the bound unpack buffer, with rows `stride` texels apart.
+void unpack_into(Texture& texture, const Rect& area, int layer, int layers, int stride, std::size_t offset) {
+  const Api& gl = texture.device().gl();
+  const Storage& storage = texture.storage();
+  texture.bind(0);
+  gl.PixelStorei(GL_UNPACK_ROW_LENGTH, stride);
+  if (texture.is_array()) {
+    gl.TexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, area.x, area.y, layer, area.width, area.height, layers, storage.format,
+                     storage.component_type, buffer_offset(offset));
+  } else {
+    gl.TexSubImage2D(GL_TEXTURE_2D, 0, area.x, area.y, area.width, area.height, storage.format, storage.component_type,
+                     buffer_offset(offset));
+  }
+  texture.note_write();
+}
+
+void read_from(Texture& texture, int layer) {
+  const Target target{&texture, layer};
+  texture.device().service<Framebuffers>().bind(GL_READ_FRAMEBUFFER, {&target, 1});
+}
+
+/// Visits the rectangles that a buffer's words fill: whole rows of one layer, or the part of the last row.
+template <class Visit>
+void for_each_part(const Buffer& buffer, const Visit& visit) {
+  const Extent extent = extent_of_words(buffer);
+  const auto texels = static_cast<int>(buffer.size() / kWordTexelBytes);
+  for (int done = 0; done < texels;) {
+    const int row = done / extent.width;
+    const int width = std::min(extent.width, texels - done);
+    const Rect part{0, row % extent.height, width,
+                    std::min(extent.height - row % extent.height, (texels - done) / width)};
+    visit(part, row / extent.height, std::size_t{kWordTexelBytes} * done);
+    done += part.width * part.height;
+  }
+}
+
 }  // namespace
+
+Extent extent_of_words(const Buffer& buffer) {
+  constexpr int kSide = 2048;  // which every device has
+  const auto texels = static_cast<std::int64_t>(buffer.size() / kWordTexelBytes);
+  const std::int64_t rows = ceil_div(texels, kSide);
+  const std::int64_t layers = ceil_div(rows, kSide);
+  return {static_cast<int>(std::min<std::int64_t>(texels, kSide)), static_cast<int>(ceil_div(rows, layers)),
+          static_cast<int>(layers)};
+}
+
+void copy_words(const Buffer& from, Texture& to) {
+  to.device().gl().BindBuffer(GL_PIXEL_UNPACK_BUFFER, from.name());
+  for_each_part(from,
+                [&](const Rect& part, int layer, std::size_t offset) { unpack_into(to, part, layer, 1, 0, offset); });
+  to.device().check("copying a buffer to a texture");
+}
+
+void copy_words(Texture& from, const Buffer& to) {
+  const Api& gl = from.device().gl();
+  gl.BindBuffer(GL_PIXEL_PACK_BUFFER, to.name());
+  gl.PixelStorei(GL_PACK_ROW_LENGTH, 0);
+  for_each_part(to, [&](const Rect& part, int layer, std::size_t offset) {
+    read_from(from, layer);
+    gl.ReadPixels(part.x, part.y, part.width, part.height, GL_RGBA_INTEGER, GL_INT, buffer_offset(offset));
+  });
+  from.device().check("copying a texture to a buffer");
+}
 
 void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
   Device& device = texture.device();
-  const Api& gl = device.gl();
   const Storage& storage = texture.storage();
   TexelView view = view_of<void>(texture, extent);
   const std::size_t size = storage.texel_bytes() * view.stride * view.height;
@@ -79,16 +147,7 @@ void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
   writer(view);
   mapping.unmap();
 
-  texture.bind(0);
-  gl.PixelStorei(GL_UNPACK_ROW_LENGTH, view.stride);
-  if (texture.is_array()) {
-    gl.TexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, 0, 0, extent.width, extent.height, extent.layers, storage.format,
-                     storage.component_type, nullptr);
-  } else {
-    gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, extent.width, extent.height, storage.format, storage.component_type,
-                     nullptr);
-  }
-  texture.note_write();
+  unpack_into(texture, {0, 0, extent.width, extent.height}, 0, extent.layers, view.stride, 0);
   device.stats().bytes_uploaded += size;
   device.check("uploading a texture");
 }
@@ -104,11 +163,7 @@ Readback::Readback(Texture& texture, Extent extent) : extent_(extent), view_(vie
 
 void Readback::read_layers(Texture& texture) {
   Device& device = texture.device();
-  const auto bind = [&](int layer) {
-    const Target target{&texture, layer};
-    device.service<Framebuffers>().bind(GL_READ_FRAMEBUFFER, {&target, 1});
-  };
-  bind(0);
+  read_from(texture, 0);
   const ReadFormat format = read_format(device, texture.storage());
   read_texel_bytes_ = format.texel_bytes;
   read_as_floats_ = format.component_type == GL_FLOAT;
@@ -116,24 +171,11 @@ void Readback::read_layers(Texture& texture) {
   buffer_->buffer.bind();
   device.gl().PixelStorei(GL_PACK_ROW_LENGTH, view_.stride);
   for (int layer = 0; layer < extent_.layers; ++layer) {
-    if (layer > 0) bind(layer);
+    if (layer > 0) read_from(texture, layer);
     const std::size_t offset = texels() / extent_.layers * layer * read_texel_bytes_;
     device.gl().ReadPixels(0, 0, extent_.width, extent_.height, format.format, format.component_type,
-                           reinterpret_cast<void*>(offset));  // NOLINT(performance-no-int-to-ptr): GL's convention
+                           buffer_offset(offset));
   }
-}
-
-void Readback::submit() {
-  Device& device = buffer_->buffer.device();
-  fence_ = Handle(device, Kind::fence);
-  device.flush();
-}
-
-bool Readback::ready() const {
-  Device& device = buffer_->buffer.device();
-  const GLenum state = device.gl().ClientWaitSync(fence_.fence(), 0, 0);
-  device.check("polling a read");
-  return state != GL_TIMEOUT_EXPIRED;
 }
 
 void Readback::collect(const TexelReader& reader) const {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "gl/buffer.h"
+#include "gl/fence.h"
 #include "gl/texture.h"
 
 namespace gltensor::gl {
@@ -14,14 +15,20 @@ using TexelReader = std::function<void(const ConstTexelView&)>;
 /// Fills the corner `extent` of a texture.
 void upload(Texture& texture, Extent extent, const TexelWriter& writer);
 
+// A buffer's bytes as the words of an `I32` texture, and back, with no trip to the host.
+constexpr int kWordTexelBytes = 16;
+Extent extent_of_words(const Buffer& buffer);
+void copy_words(const Buffer& from, Texture& to);
+void copy_words(Texture& from, const Buffer& to);
+
 /// A read in flight, of the corner `extent` of a texture.
 class Readback {
  public:
   Readback(Texture& texture, Extent extent);
 
   /// Starts the GPU on the read, so that `ready` can become true with nobody waiting.
-  void submit();
-  [[nodiscard]] bool ready() const;
+  void submit() { fence_.emplace(buffer_->buffer.device()); }
+  [[nodiscard]] bool ready() const { return fence_->ready(); }
   void collect(const TexelReader& reader) const;
 
  private:
@@ -34,7 +41,7 @@ class Readback {
   std::size_t read_texel_bytes_ = 0;
   bool read_as_floats_ = false;
   PixelBuffers::Lease buffer_;
-  Handle fence_;
+  std::optional<Fence> fence_;
 };
 
 }  // namespace gltensor::gl

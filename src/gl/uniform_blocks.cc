@@ -24,11 +24,7 @@ UniformBlocks::UniformBlocks(Device& device, const std::vector<glsl::Variable>& 
   }
 }
 
-std::size_t UniformBlocks::index_of(std::string_view name) const {
-  const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& b) { return b.name == name; });
-  if (found == blocks_.end()) fail_unknown("uniform block", name, blocks_);
-  return found - blocks_.begin();
-}
+std::size_t UniformBlocks::index_of(std::string_view name) const { return index_named("uniform block", name, blocks_); }
 
 UniformBlocks::Bindings UniformBlocks::attach(const Program& program, const std::vector<Program::Resource>& active) {
   Bindings bindings;
@@ -109,7 +105,7 @@ void UniformBlocks::bind(const Bindings& bindings, std::span<const Range> ranges
   for (int binding = 0; binding < count_of(bindings); ++binding) {
     Block& block = blocks_[bindings[binding]];
     const Range range = ranges.empty() ? Range{&sent(block)} : ranges[bindings[binding]];
-    device_.bind_uniform_buffer(binding, range.buffer->name(), range.offset, block.size);
+    device_.bind_range(GL_UNIFORM_BUFFER, binding, range.buffer->name(), range.offset, block.size);
   }
 }
 

@@ -28,6 +28,7 @@ std::vector<TermId> ids_of(const Exprs& exprs) {
 }
 
 Range range_of_wrap(Op op) {
+  if (op == Op::wrap_int16) return {INT16_MIN, INT16_MAX};
   if (op == Op::wrap_int8) return {-128, 127};
   return op == Op::wrap_uint8 ? Range{0, 255} : Range{};
 }

@@ -15,6 +15,7 @@ Scalar HostData::get(std::size_t index) const {
     case DataType::float16: return from_float(data<half>()[index]);
     case DataType::int32: return data<std::int32_t>()[index];
     case DataType::int64: return data<std::int64_t>()[index];
+    case DataType::int16: return data<std::int16_t>()[index];
     case DataType::int8: return data<std::int8_t>()[index];
     case DataType::uint8:
     case DataType::boolean: break;
@@ -28,6 +29,7 @@ void HostData::set(std::size_t index, Scalar value) {
     case DataType::float16: data<half>()[index] = half(as_float(value)); break;
     case DataType::int32: data<std::int32_t>()[index] = static_cast<std::int32_t>(value); break;
     case DataType::int64: data<std::int64_t>()[index] = value; break;
+    case DataType::int16: data<std::int16_t>()[index] = static_cast<std::int16_t>(value); break;
     case DataType::int8:
     case DataType::uint8:
     case DataType::boolean: data<std::uint8_t>()[index] = static_cast<std::uint8_t>(value); break;

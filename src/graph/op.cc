@@ -88,6 +88,8 @@ Scalar apply_floating(Op op, float a, float b) {
     case Op::is_inf: return std::isinf(a);
     case Op::to_bool: return a != 0;
     case Op::to_int: return saturate(a);
+    case Op::float_bits: return static_cast<std::int32_t>(from_float(a));
+    case Op::half_bits: return half(a).bits();
     default: return from_float(static_cast<float>(float_function(op, a, b)));
   }
 }
@@ -132,6 +134,9 @@ Scalar apply_integer(Op op, Scalar a, Scalar b, Scalar value) {
     case Op::to_int: return a;
     case Op::to_float: return from_float(static_cast<float>(a));
     case Op::wrap_int32: return static_cast<std::int32_t>(a);
+    case Op::from_float_bits: return static_cast<std::uint32_t>(a);
+    case Op::from_half_bits: return from_float(half::from_bits(static_cast<std::uint16_t>(a)));
+    case Op::wrap_int16: return static_cast<std::int16_t>(a);
     case Op::wrap_int8: return static_cast<std::int8_t>(a);
     case Op::wrap_uint8: return static_cast<std::uint8_t>(a);
     default: fail_kind(op);
@@ -152,7 +157,11 @@ Kind result_kind(Op op, Kind operand) {
     case Op::is_nan:
     case Op::is_inf:
     case Op::to_bool: return Kind::boolean;
+    case Op::from_float_bits:
+    case Op::from_half_bits:
     case Op::to_float: return Kind::floating;
+    case Op::float_bits:
+    case Op::half_bits:
     case Op::to_int: return Kind::integer;
     default: return operand;
   }

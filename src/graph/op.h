@@ -34,7 +34,8 @@ constexpr Kind kind_of(DataType type) {
   X(less, 1) X(less_equal, 1) X(equal, 1) X(is_nan, 1) X(is_inf, 1) X(logical_and, 0) X(logical_or, 0) \
   X(logical_not, 0) X(select, 1) \
   /* Conversions. */ \
-  X(to_float, 1) X(to_int, 2) X(to_bool, 1) X(round_to_half, 6) X(wrap_int32, 0) X(wrap_int8, 1) X(wrap_uint8, 1)
+  X(to_float, 1) X(to_int, 2) X(to_bool, 1) X(round_to_half, 6) X(wrap_int32, 0) X(wrap_int16, 1) X(wrap_int8, 1) \
+  X(wrap_uint8, 1) X(float_bits, 0) X(half_bits, 7) X(from_float_bits, 0) X(from_half_bits, 1)
 // clang-format on
 
 enum class Op : std::uint8_t {

@@ -151,6 +151,7 @@ Expr identity_of(Builder& builder, Op combine, DataType type) {
   const bool highest = combine == Op::minimum;
   if (kind == Kind::floating) return builder.number(kind, highest ? HUGE_VAL : -HUGE_VAL);
   if (type == DataType::uint8) return builder.integer(highest ? UINT8_MAX : 0);
+  if (type == DataType::int16) return builder.integer(highest ? INT16_MAX : INT16_MIN);
   if (type == DataType::int8) return builder.integer(highest ? INT8_MAX : INT8_MIN);
   return builder.integer(highest ? INT32_MAX : INT32_MIN);
 }
@@ -161,6 +162,7 @@ Expr as_type(Expr value, DataType type) {
     case DataType::float16: return to_float(value);
     case DataType::int32: return call(Op::wrap_int32, to_int(value));
     case DataType::int64: return to_int(value);
+    case DataType::int16: return call(Op::wrap_int16, to_int(value));
     case DataType::int8: return call(Op::wrap_int8, to_int(value));
     case DataType::uint8: return call(Op::wrap_uint8, to_int(value));
     case DataType::boolean: break;

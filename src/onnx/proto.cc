@@ -11,6 +11,7 @@ std::optional<DataType> ElementType::supported() const {
     case 1: return DataType::float32;
     case 2: return DataType::uint8;
     case 3: return DataType::int8;
+    case 5: return DataType::int16;
     case 6: return DataType::int32;
     case 7: return DataType::int64;
     case 9: return DataType::boolean;

@@ -65,7 +65,8 @@ std::shared_ptr<gl::Filter> FilterCache::get(const kernels::Kernel& kernel) {
     recent_.splice(recent_.begin(), recent_, found->second);
     return recent_.front().second;
   }
-  auto filter = std::make_shared<gl::Filter>(device_, "kernel", kernel.source, kernel.tags, FilterOptions{}, &library_);
+  auto filter = std::make_shared<gl::Filter>(
+      device_, "kernel", gl::FilterSource(device_.capabilities(), kernel.source, kernel.tags), &library_);
   recent_.emplace_front(std::move(key), filter);
   by_key_[recent_.front().first] = recent_.begin();
   if (recent_.size() > kMostFilters) {

@@ -21,11 +21,12 @@ bool overflows_half(const graph::HostData& values) {
 }  // namespace
 
 void Resident::check_unchanged() const {
+  if (texture->is_mapped()) fail(ErrorCode::invalid_state, "the GLLut is mapped; unmap it before the GPU uses it");
   if (texture->version() != version) {
-    fail(
-        ErrorCode::invalid_state,
-        "the texture behind a tensor has been written to since the tensor was made; make the tensor again, or keep its "
-        "values with eval() first");
+    fail(ErrorCode::invalid_state,
+         "the texture or table behind a tensor has been written to since the tensor was made; make the tensor again, "
+         "or keep its "
+         "values with eval() first");
   }
 }
 

@@ -12,7 +12,7 @@ struct Resident {
   kernels::Layout layout;
   std::uint64_t version = texture->version();
 
-  /// Throws `invalid_state` if the texture has been written to since.
+  /// Throws `invalid_state` if the texture has been written to since, or is a table that is mapped.
   void check_unchanged() const;
 };
 

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "gl/access.h"
+#include "gltensor/gl/lut.h"
 #include "graph/record.h"
 #include "runtime/access.h"
 #include "runtime/evaluate.h"
@@ -45,6 +46,17 @@ Tensor Tensor::from_texture(const GLTexture& texture) {
   const Shape shape{texture.height(), texture.width(), texture.channels()};
   const runtime::TexturePtr& source = gl::Access::texture(texture);
   return Access::tensor(runtime::resident_node(source, kernels::picture_layout(shape), source->storage().value_type));
+}
+
+Tensor Tensor::from_lut(const GLLut& table) {
+  const runtime::TexturePtr& source = gl::Access::texture(table.texture());
+  const kernels::Layout layout{.shape = {static_cast<std::int64_t>(table.num_elements())},
+                               .lane_axis = 0,
+                               .across = source->extent().width,
+                               .down = source->extent().height};
+  const graph::NodePtr node = runtime::resident_node(source, layout, table.type());
+  runtime::resident_of(*node)->check_unchanged();
+  return Access::tensor(node);
 }
 
 const Shape& Tensor::shape() const { return Access::node(*this)->shape; }

@@ -1,5 +1,5 @@
 # The targets always compile. They link where the flags bring libFuzzer's instrumentation, as the fuzz preset's do.
-foreach(name files glsl onnx)
+foreach(name cube files glsl onnx)
   if(CMAKE_CXX_FLAGS_DEBUG MATCHES "fuzzer-no-link")
     add_executable(fuzz_${name} ${name}.cc)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -11,3 +11,5 @@ foreach(name files glsl onnx)
   gltensor_use_internals(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE gltensor_commands)
 endforeach()
+target_sources(fuzz_onnx PRIVATE protobuf_mutator.cc)
+target_include_directories(fuzz_onnx SYSTEM PRIVATE ${GLTENSOR_PROTOZERO_INCLUDE_DIR})

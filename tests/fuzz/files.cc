@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view bytes(data, size);
   try {
     if (bytes.starts_with(cli::kNpyMagic)) {
-      cli::decode_npy(bytes, static_cast<DataType>(size % (static_cast<int>(DataType::boolean) + 1)));
+      cli::decode_npy(bytes, static_cast<DataType>(size % (static_cast<int>(DataType::int16) + 1)));
     } else if (cli::is_photo(bytes)) {
       cli::orientation_of(bytes);
     } else {

@@ -10,10 +10,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view text(data, size);
   const std::string_view fragment = text.substr(0, text.find('\f'));
   const Tags tags = text.find("$(TAG)") == std::string_view::npos ? Tags{} : Tags{{"TAG", "2 /* $(TAG) */\n"}};
-  const Capabilities capabilities;
+  Capabilities capabilities;
+  capabilities.es_minor_version = 1;
+  const bool computes = text.starts_with("#version 310");
   try {
     const gl::FilterSource source(capabilities, fragment, tags,
-                                  {.vertex_shader = std::string(text.substr(fragment.size()))});
+                                  {.vertex_shader = std::string(text.substr(fragment.size()))},
+                                  computes ? gl::glsl::Stage::compute : gl::glsl::Stage::fragment);
     gl::glsl::Variant variant = source.default_variant();
     for (gl::glsl::InputForm& input : variant.inputs) input = {GLTexture::FP16_COMPAT, size % 2 == 0, size % 3 == 0};
     for (const gl::glsl::Stage stage : {gl::glsl::Stage::vertex, gl::glsl::Stage::fragment}) {

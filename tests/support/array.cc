@@ -54,6 +54,7 @@ Array Array::of(const Tensor& tensor) {
     switch (tensor.type()) {
       case DataType::int32: return read_as<std::int32_t>(tensor);
       case DataType::int64: return read_as<std::int64_t>(tensor);
+      case DataType::int16: return read_as<std::int16_t>(tensor);
       case DataType::int8: return read_as<std::int8_t>(tensor);
       case DataType::uint8: return read_as<std::uint8_t>(tensor);
       case DataType::boolean: return read_as<bool>(tensor);
@@ -112,6 +113,7 @@ double wrapped(double value, DataType type) {
   if (is_floating(type)) return value;
   if (type == DataType::boolean) return value != 0 ? 1 : 0;
   const auto whole = static_cast<std::int64_t>(value);
+  if (type == DataType::int16) return static_cast<std::int16_t>(whole);
   if (type == DataType::int8) return static_cast<std::int8_t>(whole);
   return type == DataType::uint8 ? static_cast<std::uint8_t>(whole) : static_cast<std::int32_t>(whole);
 }

@@ -16,7 +16,7 @@ void listen(LogLevel level, std::string_view message) {
   const char* folder = std::getenv("GLTENSOR_TEST_SHADERS");  // NOLINT(concurrency-mt-unsafe)
   if (!folder || !message.starts_with("compiling this ")) return;
   const std::string_view source = message.substr(message.find('\n') + 1);
-  const char* stage = message.starts_with("compiling this vertex") ? "vert" : "frag";
+  const std::string_view stage = message.substr(std::string_view("compiling this ").size(), 4);
   std::ofstream(text("{}/{:016x}.{}", folder, std::hash<std::string_view>()(source), stage)) << source;
 }
 

@@ -85,7 +85,7 @@ Tensor softplus(const Tensor& x);
 Tensor softsign(const Tensor& x);
 Tensor mish(const Tensor& x);
 
-/// `round(x / scale) + zero_point`, saturated to the type of `zero_point`, which is int8 or uint8.
+/// `round(x / scale) + zero_point`, saturated to the type of `zero_point`, which is int8, uint8 or int16.
 Tensor quantize(const Tensor& x, const Operand& scale, const Tensor& zero_point);
 /// `(x - zero_point) * scale` in the type of `scale`, which is float32 for a number.
 Tensor dequantize(const Tensor& x, const Operand& scale, const Operand& zero_point = 0);

@@ -14,6 +14,9 @@
 
 namespace gltensor {
 
+class GLBufferTensor;
+class GLLut;
+
 namespace graph {
 struct Node;
 }
@@ -65,6 +68,12 @@ class Tensor {
   /// later use throws `invalid_state`.
   [[nodiscard]] static Tensor from_texture(const GLTexture& texture);
 
+  /// A table's entries as a list, with no copy, and so by the same rule. Throws `invalid_state` while it is mapped.
+  [[nodiscard]] static Tensor from_lut(const GLLut& table);
+  /// A copy of the elements as they are now, made on the GPU. Of an int64 it takes the low 32 bits.
+  /// Throws `invalid_state` while the buffer is mapped.
+  [[nodiscard]] static Tensor from_buffer(const GLBufferTensor& buffer);
+
   explicit operator bool() const noexcept { return node_ != nullptr; }
   [[nodiscard]] const Shape& shape() const;
   [[nodiscard]] DataType type() const;
@@ -91,6 +100,9 @@ class Tensor {
   /// and int32 to `I32`; floats go to any but `I32`, and an 8-bit one takes 0 to 1 as its range.
   /// Throws `shape_mismatch`, `type_mismatch`, `wrong_context`, or `feedback_loop` if it is computed from that texture.
   void write_to(GLTexture& texture, const PlanOptions& options = {}) const;
+  /// Computes it into a buffer tensor of its shape and type, on the GPU, and zeroes the padding.
+  /// Throws `shape_mismatch`, `type_mismatch`, `wrong_context`, or `invalid_state` while the buffer is mapped.
+  void write_to(GLBufferTensor& buffer, const PlanOptions& options = {}) const;
 
  private:
   friend struct runtime::Access;

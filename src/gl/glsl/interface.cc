@@ -11,7 +11,9 @@ namespace {
 constexpr std::int64_t kLongestArray = 1 << 20;
 
 bool is_qualifier(const Token& token) {
-  constexpr std::string_view kQualifiers = " const uniform in out highp mediump lowp flat smooth centroid invariant ";
+  constexpr std::string_view kQualifiers =
+      " const uniform in out highp mediump lowp flat smooth centroid invariant readonly writeonly coherent volatile "
+      "restrict buffer ";
   return kQualifiers.find(' ' + token.text + ' ') != std::string_view::npos;
 }
 
@@ -72,7 +74,8 @@ class InterfaceReader {
     while (!rest.empty() && (rest[0] == "layout" || is_qualifier(rest[0]))) {
       const Token& word = rest[0];
       rest = rest.subspan(1);
-      if (word == "const" || word == "uniform" || word == "in" || word == "out") qualifiers.storage = word.text;
+      if (word == "const" || word == "uniform" || word == "in" || word == "out" || word == "buffer")
+        qualifiers.storage = word.text;
       if (word != "layout" || !starts_with(rest, "(")) continue;
       for (const TokenSpan item : split(take_group(rest), ",")) {
         if (item.size() > 2 && item[0] == "location") qualifiers.location = integer(item.subspan(2), 0, item[0]);
@@ -82,7 +85,10 @@ class InterfaceReader {
   }
 
   void declare(TokenSpan rest) {
-    if (starts_with(rest, "TEXTURE_INPUT")) return add(found_.inputs, {}, macro_arguments(rest, 0, 1)[0]);
+    if (starts_with(rest, "TEXTURE_INPUT") || starts_with(rest, "LUT_INPUT")) {
+      return add(found_.inputs, {.name = "", .type = "", .is_table = rest[0] == "LUT_INPUT"},
+                 macro_arguments(rest, 0, 1)[0]);
+    }
     if (starts_with(rest, "TEXTURE_OUTPUT")) {
       const std::vector<TokenSpan> arguments = macro_arguments(rest, 0, 2);
       if (arguments[1].size() != 1) fail_at(rest[0].line, "TEXTURE_OUTPUT takes a location and a name");
@@ -91,7 +97,12 @@ class InterfaceReader {
     }
     const Qualifiers qualifiers = take_qualifiers(rest);
     if (qualifiers.storage.empty() || rest.size() < 2) return;
-    if (qualifiers.storage == "uniform" && rest[1] == "{" && rest[0] != "struct") return declare_block(rest);
+    if (qualifiers.storage == "uniform" && rest[1] == "{" && rest[0] != "struct")
+      return declare_block(found_.blocks, rest);
+    if (qualifiers.storage == "buffer") {
+      if (rest[1] == "{") declare_block(found_.storage_blocks, rest);
+      return;
+    }
 
     const Token& type = rest[0];
     Variable variable{.name = "", .type = type.text, .location = qualifiers.location};
@@ -118,22 +129,22 @@ class InterfaceReader {
     }
   }
 
-  void declare_block(TokenSpan rest) {
+  void declare_block(std::vector<Variable>& list, TokenSpan rest) {
     const Token& name = rest[0];
     rest = rest.subspan(1);
     const TokenSpan members = take_group(rest);
     if (!rest.empty()) {
-      add(found_.blocks, {}, rest);
+      add(list, {}, rest);
     } else {
-      found_.blocks.push_back({.name = "", .type = "", .used = {false}});
+      list.push_back({.name = "", .type = "", .used = {false}});
       for (std::size_t i = 0; i + 1 < members.size(); ++i) {
         const Token& next = members[i + 1];
         if (members[i].is_identifier() && (next == ";" || next == "," || next == "[")) {
-          uses_[members[i].text] = {&found_.blocks, found_.blocks.size() - 1, false};
+          uses_[members[i].text] = {&list, list.size() - 1, false};
         }
       }
     }
-    found_.blocks.back().name = name.text;
+    list.back().name = name.text;
   }
 
   void add(std::vector<Variable>& list, Variable variable, TokenSpan declarator) {

@@ -16,6 +16,7 @@ struct Variable {
   int count = 1;
   int location = 0;          ///< Of an output.
   bool sampled = false;      ///< The shader reads it in a way that obeys filter and wrap modes.
+  bool is_table = false;     ///< LUT_INPUT declared it.
   std::vector<bool> used{};  ///< For each element, whether the shader's code may name it.
 
   [[nodiscard]] bool adapts() const { return type.empty(); }
@@ -27,6 +28,7 @@ struct Interface {
   std::vector<Variable> outputs;
   std::vector<Variable> uniforms;
   std::vector<Variable> blocks;
+  std::vector<Variable> storage_blocks;
   std::vector<Variable> attributes;
   bool discards = false;
 };

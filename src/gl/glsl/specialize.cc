@@ -11,6 +11,10 @@ namespace {
 
 std::string_view value_type(GLTexture::Type type) { return type == GLTexture::I32 ? "ivec4" : "vec4"; }
 
+std::string_view function_suffix(const Storage& storage) {
+  return storage.components == Components::floating ? "floats" : storage.name;
+}
+
 class Specializer {
  public:
   Specializer(const Interface& interface, const Variant& variant, Safeguards safeguards)
@@ -33,12 +37,14 @@ class Specializer {
     if (depth > kDeepestNesting) fail_at(code[0].line, "texture macros nest more than {} deep", kDeepestNesting);
     for (std::size_t i = 0; i < code.size(); ++i) {
       const Token& token = code[i];
-      if (token == "TEXTURE_INPUT") {
+      if (token == "TEXTURE_INPUT" || token == "LUT_INPUT") {
         declare_input(macro_arguments(code, i, 1)[0]);
       } else if (token == "TEXTURE_OUTPUT") {
         declare_output(macro_arguments(code, i, 2)[1][0]);
       } else if (token == "TEXTURE_LOAD" || token == "TEXTURE_SAMPLE") {
         read(token, macro_arguments(code, i, 2), depth);
+      } else if (token == "LUT_LOOKUP" || token == "LUT_CONTAINS") {
+        look_up(token, macro_arguments(code, i, 2), depth);
       } else {
         // TEXTURE_STORE leaves only its brackets: the generated main does the packing.
         if (token != "TEXTURE_STORE") result_.push_back(token);
@@ -54,10 +60,10 @@ class Specializer {
   void declare_input(TokenSpan declarator) {
     const Token& name = declarator[0];
     const Variable* input = find(interface_.inputs, name.text);
-    if (!input) fail_at(name.line, "TEXTURE_INPUT must be a statement of its own, outside any function");
+    if (!input) fail_at(name.line, "an input must be declared in a statement of its own, outside any function");
     const InputForm& form = variant_.inputs[index_of(*input)];
-    if (form.emulates_sampling) {
-      add(text("uniform highp ivec2 {}", sampling_uniform(index_of(*input))), name);
+    if (form.emulates_sampling || input->is_table) {
+      add(text("uniform highp ivec3 {}", facts_uniform(index_of(*input))), name);
       append(result_, declarator.subspan(1));
       add(";", name);
     }
@@ -86,7 +92,7 @@ class Specializer {
     const bool loads = macro == "TEXTURE_LOAD";
     const bool emulated = !loads && form.emulates_sampling;
     if (emulated) {
-      add(text("(gt_sample_{}(", storage.components == Components::floating ? "floats" : storage.name), macro);
+      add(text("(gt_sample_{}(", function_suffix(storage)), macro);
     } else {
       add(text("{}({}(", storage.decode,
                loads ? (safeguards_.checks_fetches ? "gt_checked_fetch" : "texelFetch") : "texture"),
@@ -95,11 +101,30 @@ class Specializer {
     append(result_, texture);
     add(",", macro);
     rewrite(arguments[1], depth + 1);
-    if (emulated) {
-      add(", " + sampling_uniform(index_of(*input)), macro);
-      append(result_, texture.subspan(1));
-    }
+    if (emulated) add_facts(*input, texture);
     add(loads ? ", 0))" : "))", macro);
+  }
+
+  /// As a call's last argument. `texture` names the input, or one element of it.
+  void add_facts(const Variable& input, TokenSpan texture) {
+    add(", " + facts_uniform(index_of(input)), texture[0]);
+    append(result_, texture.subspan(1));
+  }
+
+  void look_up(const Token& macro, const std::vector<TokenSpan>& arguments, int depth) {
+    const TokenSpan table = arguments[0];
+    const Variable* input = find(interface_.inputs, table[0].text);
+    if (!input || !input->is_table) fail_at(macro.line, "{} takes a table that LUT_INPUT declares", macro.text);
+    if (macro == "LUT_LOOKUP") {
+      add(text("gt_lookup_{}(", function_suffix(storage_of(variant_.inputs[index_of(*input)].type))), macro);
+      append(result_, table);
+      add(",", macro);
+    } else {
+      add("gt_table_contains(", macro);
+    }
+    rewrite(arguments[1], depth + 1);
+    add_facts(*input, table);
+    add(")", macro);
   }
 
   void add_main() {
@@ -129,7 +154,7 @@ class Specializer {
 
 }  // namespace
 
-std::string sampling_uniform(std::size_t input) { return text("gt_sampling{}", input); }
+std::string facts_uniform(std::size_t input) { return text("gt_facts{}", input); }
 
 std::string sampler_type(const InputForm& form) {
   const Components components = storage_of(form.type).components;

@@ -26,12 +26,13 @@ struct Variant {
   bool operator==(const Variant&) const = default;
 };
 
-/// The `ivec2` uniform that carries an input's filter and wrap modes to emulated sampling.
-std::string sampling_uniform(std::size_t input);
+/// The `ivec3` uniform that carries an input's filter and wrap modes to emulated sampling, or a table's facts to
+/// lookups.
+std::string facts_uniform(std::size_t input);
 /// The sampler type that suits a texture.
 std::string sampler_type(const InputForm& form);
 
-enum class Stage { vertex, fragment };
+enum class Stage { vertex, fragment, compute };
 
 struct Safeguards {
   bool checks_fetches = false;  ///< A `TEXTURE_LOAD` out of range gives NaN.

@@ -199,12 +199,13 @@ Tensor quantize(const Tensor& x, const Operand& scale, const Tensor& zero_point)
   const Call op("quantize");
   std::vector<NodePtr> nodes = op.nodes({x, scale}, Accepts::floats);
   const NodePtr zero = nodes.emplace_back(op.node(zero_point));
-  if (zero->type != DataType::int8 && zero->type != DataType::uint8) {
-    op.fail(ErrorCode::type_mismatch, "the zero point must be int8 or uint8, but is {} {}", zero->shape, zero->type);
+  if (zero->type != DataType::int8 && zero->type != DataType::uint8 && zero->type != DataType::int16) {
+    op.fail(ErrorCode::type_mismatch, "the zero point must be int8, uint8 or int16, but is {} {}", zero->shape,
+            zero->type);
   }
-  const int lowest = zero->type == DataType::int8 ? INT8_MIN : 0;
   return op.elementwise(nodes, zero->type, [&](const Exprs& v) {
-    return clamp(call(Op::round, v[0] / v[1]) + to_float(v[2]), lowest, lowest + UINT8_MAX);
+    const auto bound = [&](Op combine) { return to_float(graph::identity_of(*v[0].builder, combine, zero->type)); };
+    return clamp(call(Op::round, v[0] / v[1]) + to_float(v[2]), bound(Op::maximum), bound(Op::minimum));
   });
 }
 

@@ -36,7 +36,7 @@ NodePtr Statistics::reduce(Op combine) const {
 }
 
 NodePtr Statistics::mean() const {
-  const DataType type = size_of(x_->type) == 1 ? DataType::int32 : accumulator_type(x_->type);
+  const DataType type = !is_floating(x_->type) && size_of(x_->type) < 4 ? DataType::int32 : accumulator_type(x_->type);
   const NodePtr sum =
       reduce(Op::add, type, [](Recorder& /*recorder*/, Expr value, const Exprs& /*at*/) { return value; });
   return derive({sum}, type, [&](const Exprs& v) { return v[0] / count(); });
