@@ -4,3 +4,9 @@ add_executable(gltensor_bench main.cc convolution.cc overhead.cc planning.cc)
 gltensor_target_defaults(gltensor_bench)
 gltensor_use_internals(gltensor_bench) # for the hand-written GL that it compares with
 target_link_libraries(gltensor_bench PRIVATE gltensor::gltensor benchmark::benchmark)
+
+if(GLTENSOR_BUILD_ONNX)
+  target_sources(gltensor_bench PRIVATE soak.cc)
+  target_link_libraries(gltensor_bench PRIVATE gltensor::onnx)
+  target_compile_definitions(gltensor_bench PRIVATE GLTENSOR_SOAK_MODEL="${PROJECT_SOURCE_DIR}/tests/project/mask.onnx")
+endif()

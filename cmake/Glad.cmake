@@ -5,6 +5,9 @@ set(gltensor_glad_extensions
     GL_EXT_disjoint_timer_query
     GL_EXT_texture_border_clamp
     GL_KHR_robustness
+    GL_OES_EGL_image
+    GL_OES_EGL_image_external
+    EGL_EXT_create_context_robustness
     EGL_EXT_device_base
     EGL_EXT_device_drm
     EGL_EXT_device_query_name

@@ -5,8 +5,10 @@
 {
   library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libprotozero-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
   program_packages=(pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
-  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata binutils)
+  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata libsdl2-dev libgles-dev binutils)
   sanitizer_packages=(clang libclang-rt-dev llvm)
+  libcxx_packages=(clang libc++-dev libc++abi-dev googletest)
+  aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
   lint_packages=(clang-format clang-tidy shellcheck)
 }
 

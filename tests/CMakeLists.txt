@@ -1,4 +1,10 @@
-find_package(GTest REQUIRED)
+set(GLTENSOR_GTEST_SOURCE "" CACHE PATH "GoogleTest's sources, for a toolchain that has no build of it")
+if(GLTENSOR_GTEST_SOURCE)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(${GLTENSOR_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 function(gltensor_add_test_program name)
   add_executable(${name} ${ARGN})
@@ -15,11 +21,15 @@ gltensor_add_test_program(gltensor_host_tests ${host_sources})
 target_link_libraries(gltensor_host_tests PRIVATE GTest::gmock_main)
 add_test(NAME host COMMAND gltensor_host_tests --gtest_brief=1)
 
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc runtime/ops/*.cc)
 gltensor_add_test_program(gltensor_gpu_tests ${gpu_sources})
 
 if(GLTENSOR_BUILD_CLI)
-  file(GLOB model_sources CONFIGURE_DEPENDS onnx/*.cc cli/*.cc)
+  file(GLOB model_sources CONFIGURE_DEPENDS onnx/*.cc cli/*.cc embedding/*.cc)
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
   target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
   target_compile_definitions(
@@ -30,6 +40,7 @@ if(GLTENSOR_BUILD_CLI)
     add_test(NAME onnx.backend.${profile} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/onnx/backend.sh $<TARGET_FILE:gltensor_cli>)
     set_tests_properties(onnx.backend.${profile} PROPERTIES ENVIRONMENT GLTENSOR_PROFILE=${profile} COST 50)
   endforeach()
+  add_test(NAME threads COMMAND gltensor_gpu_tests --gtest_brief=1 --gtest_filter=Threads*:Context*)
   add_subdirectory(fuzz)
 endif()
 
@@ -50,7 +61,7 @@ foreach(profile native minimal)
 endforeach()
 
 # Mesa's other ways of being a driver, for the layer that talks to it.
-set(gl_layer "--gtest_filter=Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
+set(gl_layer "--gtest_filter=Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
 add_test(NAME gpu.softpipe COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
 set_tests_properties(gpu.softpipe PROPERTIES ENVIRONMENT GALLIUM_DRIVER=softpipe)
 add_test(NAME gpu.es30 COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})

@@ -11,6 +11,7 @@
 #include "gltensor/gl/capabilities.h"
 #include "gltensor/gl/compute_kernel.h"
 #include "gltensor/gl/context.h"
+#include "gltensor/gl/fence.h"
 #include "gltensor/gl/filter.h"
 #include "gltensor/gl/lut.h"
 #include "gltensor/gl/mappable.h"

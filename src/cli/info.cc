@@ -24,6 +24,8 @@ Report describe_device(bool with_extensions) {
                 {"float_filtering", found.float_filtering},
                 {"border_clamp", found.border_clamp},
                 {"gpu_timers", found.gpu_timers},
+                {"egl_images", found.egl_images},
+                {"external_textures", found.external_textures},
                 {"devices", Report::array()}};
   for (const DeviceInfo& device : GLContext::devices()) {
     report["devices"].push_back({{"index", device.index}, {"name", device.name}, {"software", device.software}});

@@ -1,5 +1,6 @@
 #include "gl/api.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/format.h"
@@ -7,6 +8,9 @@
 
 namespace gltensor::gl {
 namespace {
+
+// A driver may hold several error flags, and one whose context is gone may never clear them.
+constexpr int kMostFlags = 16;
 
 GladGLES2Context load_es3(const GLLoader& loader) {
   const GladGLES2Context table = load_table(loader);
@@ -23,12 +27,13 @@ GladGLES2Context load_es3(const GLLoader& loader) {
 }  // namespace
 
 void ErrorWatch::poll(const char* function) {
-  // A driver may hold several flags, and one whose context is gone may never clear them.
-  constexpr int kMostFlags = 16;
   for (int i = 0; i < kMostFlags; ++i) {
     const GLenum error = get_error_();
     if (error == GL_NO_ERROR) return;
-    if (first_.error == GL_NO_ERROR || error == GL_CONTEXT_LOST_KHR) first_ = {error, function};
+    // These two make other calls fail in turn, so they are the cause.
+    const bool is_cause =
+        error == GL_CONTEXT_LOST_KHR || (error == GL_OUT_OF_MEMORY && first_.error != GL_CONTEXT_LOST_KHR);
+    if (first_.error == GL_NO_ERROR || (is_cause && error != first_.error)) first_ = {error, function};
   }
 }
 
@@ -37,15 +42,52 @@ ErrorWatch::Fault ErrorWatch::take() {
   return std::exchange(first_, {});
 }
 
+void ErrorWatch::drain_into(std::vector<GLenum>& known) const {
+  for (int i = 0; i < kMostFlags; ++i) {
+    const GLenum error = get_error_();
+    if (error == GL_NO_ERROR) return;
+    if (std::count(known.begin(), known.end(), error) == 0) known.push_back(error);
+  }
+}
+
 Api::Api(const GLLoader& loader, bool debug) : table_(load_es3(loader)), watch_(table_.GetError, debug) {
   const auto require = [&](const auto& function) {
     if (!function.pointer) fail(ErrorCode::no_context, "the loader does not find {}", function.name);
   };
 #define GLTENSOR_REQUIRE(name) require(name);
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_REQUIRE)
+  load_optional(loader);
   if (!table_.ES_VERSION_3_1) return;
   GLTENSOR_GL31_FUNCTIONS(GLTENSOR_REQUIRE)
 #undef GLTENSOR_REQUIRE
+}
+
+void Api::load_optional(const GLLoader& loader) {
+  // Past the watch, which would take an error of the host's for ours.
+  GLint count = 0;
+  GLint minor = 0;
+  table_.GetIntegerv(GL_NUM_EXTENSIONS, &count);
+  table_.GetIntegerv(GL_MINOR_VERSION, &minor);
+  for (GLint i = 0; i < count; ++i) {
+    if (const GLubyte* name = table_.GetStringi(GL_EXTENSIONS, i))
+      extensions_.emplace_back(reinterpret_cast<const char*>(name));
+  }
+  std::sort(extensions_.begin(), extensions_.end());
+  // An address proves nothing: a loader may give one for any name.
+  const auto load = [&]<class Pointer>(Pointer& pointer, const char* name, const char* extension, bool in_es32) {
+    if (in_es32 && minor >= 2) pointer = reinterpret_cast<Pointer>(loader(name));
+    for (const char* vendor : {"KHR", "OES", "EXT"}) {
+      if (pointer || !std::binary_search(extensions_.begin(), extensions_.end(), text("GL_{}_{}", vendor, extension)))
+        continue;
+      pointer = reinterpret_cast<Pointer>(loader(text("{}{}", name, vendor).c_str()));
+    }
+  };
+  load(optional.GetGraphicsResetStatus, "glGetGraphicsResetStatus", "robustness", true);
+  load(optional.EGLImageTargetTexture2D, "glEGLImageTargetTexture2D", "EGL_image", false);
+  load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", true);
+  load(optional.Enablei, "glEnablei", "draw_buffers_indexed", true);
+  load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", true);
+  if (!optional.Enablei || !optional.ColorMaski) optional.IsEnabledi = nullptr;
 }
 
 GLint Api::integer(GLenum name) const {

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "gltensor/gl/context.h"
 
@@ -16,21 +17,22 @@ namespace gltensor::gl {
   X(BindFramebuffer) X(BindSampler) X(BindTexture) X(BindVertexArray) X(BufferData) X(CheckFramebufferStatus) \
   X(ClearBufferfv) X(ClearBufferiv) X(ClearBufferuiv) X(ClientWaitSync) X(ColorMask) X(CompileShader) \
   X(CreateProgram) X(CreateShader) X(DeleteBuffers) X(DeleteFramebuffers) X(DeleteProgram) X(DeleteQueries) \
-  X(DeleteSamplers) X(DeleteShader) X(DeleteSync) X(DeleteTextures) X(DeleteVertexArrays) X(DetachShader) X(Disable) \
-  X(DrawArrays) X(DrawBuffers) X(Enable) X(EnableVertexAttribArray) X(EndQuery) X(FenceSync) X(Finish) X(Flush) \
-  X(FramebufferTexture2D) X(FramebufferTextureLayer) X(GenBuffers) X(GenFramebuffers) X(GenQueries) X(GenSamplers) \
-  X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) X(GetActiveUniform) X(GetActiveUniformBlockName) \
-  X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) X(GetAttribLocation) X(GetBooleanv) X(GetInteger64i_v) \
-  X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) \
-  X(GetQueryiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetStringi) \
-  X(GetUniformLocation) X(InvalidateFramebuffer) X(IsEnabled) X(IsTexture) X(LinkProgram) X(MapBufferRange) \
+  X(DeleteSamplers) X(DeleteShader) X(DeleteSync) X(DeleteTextures) X(DeleteVertexArrays) X(DepthRangef) \
+  X(DetachShader) X(Disable) X(DrawArrays) X(DrawBuffers) X(Enable) X(EnableVertexAttribArray) X(EndQuery) \
+  X(FenceSync) X(Finish) X(Flush) X(FramebufferTexture2D) X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) \
+  X(GenFramebuffers) X(GenQueries) X(GenSamplers) X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) \
+  X(GetActiveUniform) X(GetActiveUniformBlockName) X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) \
+  X(GetAttribLocation) X(GetFloatv) X(GetInteger64i_v) X(GetInteger64v) X(GetIntegeri_v) \
+  X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) X(GetQueryiv) X(GetShaderInfoLog) \
+  X(GetShaderiv) X(GetString) X(GetStringi) X(GetTexParameteriv) X(GetUniformLocation) X(Hint) \
+  X(InvalidateFramebuffer) X(IsEnabled) X(IsSync) X(IsTexture) X(LinkProgram) X(MapBufferRange) \
   X(PauseTransformFeedback) X(PixelStorei) X(ReadPixels) X(ResumeTransformFeedback) X(SamplerParameteri) \
   X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) \
   X(Uniform1iv) X(Uniform1uiv) X(Uniform2fv) X(Uniform2iv) X(Uniform2uiv) X(Uniform3fv) X(Uniform3iv) X(Uniform3uiv) \
   X(Uniform4fv) X(Uniform4iv) X(Uniform4uiv) X(UniformBlockBinding) X(UniformMatrix2fv) X(UniformMatrix2x3fv) \
   X(UniformMatrix2x4fv) X(UniformMatrix3fv) X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) \
   X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) X(UnmapBuffer) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) \
-  X(Viewport)
+  X(Viewport) X(WaitSync)
 #define GLTENSOR_GL31_FUNCTIONS(X) \
   X(DispatchCompute) X(GetProgramResourceIndex) X(GetProgramResourceiv) X(GetTexLevelParameteriv) X(MemoryBarrier)
 // clang-format on
@@ -50,6 +52,8 @@ class ErrorWatch {
   }
   /// The first error since the last time, which this clears.
   Fault take();
+  /// Adds the errors that are pending to those in `known`, and clears them.
+  void drain_into(std::vector<GLenum>& known) const;
 
  private:
   void poll(const char* function);
@@ -80,6 +84,16 @@ struct Function<Result (*)(Args...)> {
   }
 };
 
+/// From extensions or ES 3.2, and null where the driver has neither.
+struct OptionalFunctions {
+  GLenum (*GetGraphicsResetStatus)() = nullptr;
+  void (*EGLImageTargetTexture2D)(GLenum, void*) = nullptr;
+  // These three come together.
+  GLboolean (*IsEnabledi)(GLenum, GLuint) = nullptr;
+  void (*Enablei)(GLenum, GLuint) = nullptr;
+  void (*ColorMaski)(GLuint, GLboolean, GLboolean, GLboolean, GLboolean) = nullptr;
+};
+
 class Api {
  public:
   /// The context must be current. Throws `no_context` unless it is OpenGL ES 3.0 or later.
@@ -90,12 +104,19 @@ class Api {
   [[nodiscard]] GLint integer(GLenum name) const;
   [[nodiscard]] std::string string(GLenum name) const;
   [[nodiscard]] ErrorWatch::Fault take_error() const { return watch_.take(); }
+  void drain_errors(std::vector<GLenum>& known) const { watch_.drain_into(known); }
+  /// All that the driver has, whatever the profile. Sorted.
+  [[nodiscard]] const std::vector<std::string>& extensions() const { return extensions_; }
 
  private:
+  void load_optional(const GLLoader& loader);
+
   GladGLES2Context table_;
   mutable ErrorWatch watch_;
+  std::vector<std::string> extensions_;
 
  public:
+  OptionalFunctions optional;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
 #define GLTENSOR_DECLARE(name) const Function<decltype(GladGLES2Context::name)> name{table_.name, "gl" #name, &watch_};
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_DECLARE)

@@ -31,7 +31,7 @@ Mapping::Mapping(const Buffer& buffer, std::size_t size, GLbitfield access) : bu
   buffer.bind();
   data_ = buffer.device().gl().MapBufferRange(buffer.target(), 0, static_cast<GLsizeiptr>(size), access);
   if (data_) return;
-  buffer.device().check(text("mapping a buffer of {} bytes", size));
+  buffer.device().check_after_wait(text("mapping a buffer of {} bytes", size));
   fail(ErrorCode::driver_error, "the driver refused to map a buffer of {} bytes, and gave no reason", size);
 }
 
@@ -42,7 +42,7 @@ Mapping::~Mapping() {
 
 void Mapping::unmap() {
   if (release()) return;
-  buffer_.device().check("unmapping a buffer");
+  buffer_.device().check_after_wait("unmapping a buffer");
   fail(ErrorCode::driver_error, "the driver lost the contents of a mapped buffer");
 }
 

@@ -1,14 +1,22 @@
 #include "gl/device.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "gl/probe.h"
 
 namespace gltensor::gl {
+namespace {
+
+bool was_reset(const Api& gl) {
+  return gl.optional.GetGraphicsResetStatus && gl.optional.GetGraphicsResetStatus() != GL_NO_ERROR;
+}
+
+}  // namespace
 
 Device::Device(std::unique_ptr<EglContext> egl, const ContextOptions& options)
     : egl_(std::move(egl)),
-      hosted_(!egl_ || !egl_->owned()),
+      hosted_(!egl_ || egl_->has_host()),
       debug_(options.debug.value_or(false)),
       log_(options.log, options.log_level) {}
 
@@ -44,21 +52,65 @@ void Device::close() noexcept {
 void Device::check(std::string_view doing) {
   const ErrorWatch::Fault fault = gl().take_error();
   if (fault.error == GL_NO_ERROR) return;
-  const std::string message = text("{} while {}{}", error_name(fault.error), doing,
-                                   fault.function ? text(", from {}", fault.function) : std::string());
+  report(fault.error, text("while {}{}", doing, fault.function ? text(", from {}", fault.function) : std::string()));
+}
+
+bool Device::was_refused(std::string_view doing) {
+  const GLenum error = gl().take_error().error;
+  if (error == GL_OUT_OF_MEMORY || error == GL_CONTEXT_LOST_KHR) report(error, text("while {}", doing));
+  return error != GL_NO_ERROR;
+}
+
+void Device::check_after_wait(std::string_view doing) {
+  check(doing);
+  if (was_reset(gl())) report(GL_CONTEXT_LOST_KHR, text("while {}", doing));
+}
+
+void Device::report(GLenum error, const std::string& when) {
+  // A reset may show first as any error at all.
+  lost_ = lost_ || error == GL_CONTEXT_LOST_KHR || was_reset(gl());
+  const std::string message = text("{} {}", error_name(lost_ ? GL_CONTEXT_LOST_KHR : error), when);
   log_(LogLevel::error, "{}", message);
-  lost_ = fault.error == GL_CONTEXT_LOST_KHR;
   if (lost_) throw Error(ErrorCode::context_lost, message);
-  throw Error(fault.error == GL_OUT_OF_MEMORY ? ErrorCode::out_of_memory : ErrorCode::driver_error, message);
+  short_of_memory_ = error == GL_OUT_OF_MEMORY;
+  throw Error(short_of_memory_ ? ErrorCode::out_of_memory : ErrorCode::driver_error, message);
+}
+
+void Device::release_caches() noexcept {
+  for (const auto& release : releases_) release();
 }
 
 void Device::finish() {
   gl().Finish();
-  check("waiting for the GPU");
+  check_after_wait("waiting for the GPU");
+}
+
+void Device::move_to_this_thread() {
+  if (user_.load() == std::this_thread::get_id()) return;
+  claim(false);
+  home_ = std::this_thread::get_id();
+  release();
+}
+
+void Device::check_thread() const {
+  if (home_.load() != std::this_thread::get_id()) {
+    fail(ErrorCode::wrong_thread,
+         "the context was adopted on another thread; make it current here, and call move_to_this_thread");
+  }
+  // A lost context may give no strings either, but it tells of its reset.
+  if (api_ && depth_ == 0 && !gl().GetString.pointer(GL_VERSION) && !lost_ && !was_reset(gl())) {
+    fail(ErrorCode::no_context, "the host's context is not current on this thread");
+  }
+}
+
+void Device::take_over(GLuint texture) {
+  if (!host_ || host_->has_parameters(texture)) return;
+  bind_texture(0, GL_TEXTURE_2D, texture, 0);
+  host_->reset_parameters(texture);
 }
 
 void Device::bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler) {
-  if (host_) host_->save_texture_unit(unit);
+  if (host_) host_->save_texture_unit(unit, target);
   gl().ActiveTexture(GL_TEXTURE0 + unit);
   gl().BindTexture(target, texture);
   gl().BindSampler(unit, sampler);
@@ -131,10 +183,13 @@ void Device::release() noexcept {
 }
 
 void Device::begin() {
-  if (const GLenum pending = gl().take_error().error; pending == GL_CONTEXT_LOST_KHR) {
-    lost_ = true;
-  } else if (pending != GL_NO_ERROR) {
-    log_(LogLevel::warning, "the host left {} pending; it was cleared", error_name(pending));
+  std::vector<GLenum> pending;
+  gl().drain_errors(pending);
+  for (const GLenum error : pending) {
+    lost_ = lost_ || error == GL_CONTEXT_LOST_KHR;
+    if (lost_) continue;
+    log_(LogLevel::warning, "the host left {} pending; take_host_errors() has it now", error_name(error));
+    if (std::count(host_errors_.begin(), host_errors_.end(), error) == 0) host_errors_.push_back(error);
   }
   if (hosted_) host_.emplace(gl());
   set_baseline(gl());
@@ -148,6 +203,7 @@ void Device::end() noexcept {
       const std::lock_guard lock(mutex_);
       closed_ = true;
     }
+    releases_.clear();
     services_.clear();
   }
   host_.reset();
@@ -159,10 +215,14 @@ void Device::end() noexcept {
   }
 }
 
-Current::Current(Device& device, Purpose purpose) : device_(device.shared_from_this()) {
+Current::Current(Device& device, Purpose purpose) : device_(device.shared_from_this()), purpose_(purpose) {
   if (device.user_.load() != std::this_thread::get_id()) device.claim(purpose == Purpose::tidying);
   try {
-    if (device.egl_) displaced_ = device.egl_->make_current();
+    if (device.egl_) {
+      displaced_ = device.egl_->make_current();
+    } else {
+      device.check_thread();
+    }
   } catch (...) {
     if (device.depth_ == 0) device.release();
     throw;
@@ -170,6 +230,7 @@ Current::Current(Device& device, Purpose purpose) : device_(device.shared_from_t
   try {
     if (++device.depth_ == 1 && device.api_) device.begin();
     if (purpose == Purpose::tidying) return;
+    device.short_of_memory_ = false;
     if (device.closing_) fail(ErrorCode::invalid_state, "the object's GLContext has been destroyed");
     if (device.lost_) fail(ErrorCode::context_lost, "the GL context was lost; make a new GLContext");
   } catch (...) {
@@ -182,6 +243,8 @@ Current::~Current() { leave(); }
 
 void Current::leave() noexcept {
   Device& device = *device_;
+  // By now, what the failed call had made has gone back to the caches.
+  if (purpose_ == Purpose::work && device.short_of_memory_) device.release_caches();
   if (device.depth_ == 1 && device.api_) device.end();
   if (displaced_) device.egl_->restore(*displaced_);
   if (--device.depth_ == 0) device.release();

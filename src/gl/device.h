@@ -3,11 +3,13 @@
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string_view>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "core/logger.h"
@@ -43,6 +45,13 @@ class Device : public std::enable_shared_from_this<Device> {
 
   /// Throws for any GL error since the last check. `doing` reads as "making a texture".
   void check(std::string_view doing);
+  /// Whether GL has found fault with an argument since the last check. It throws for any other error.
+  [[nodiscard]] bool was_refused(std::string_view doing);
+  /// `check` after a wait or a failure, where some drivers tell of a reset only when they are asked.
+  void check_after_wait(std::string_view doing);
+  [[nodiscard]] std::vector<GLenum> take_host_errors() { return std::exchange(host_errors_, {}); }
+  /// It needs no `Current`.
+  void move_to_this_thread();
   /// Waits until the GPU has done all its work.
   void finish();
   /// Hands the work so far to the GPU as a job of its own.
@@ -51,6 +60,9 @@ class Device : public std::enable_shared_from_this<Device> {
   // These change bindings that the host's state saves on demand.
   void bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler);
   void bind_range(GLenum target, int index, GLuint buffer, std::size_t offset, std::size_t size);
+  /// For a texture whose name the host has: until the call ends, its swizzle and base level are the defaults.
+  /// It may bind the texture to unit 0.
+  void take_over(GLuint texture);
   void destroy(ObjectId id);
 
   /// Runs `task` with the context held: now if this thread used it last, else at its next use, and never once it is
@@ -58,6 +70,7 @@ class Device : public std::enable_shared_from_this<Device> {
   void defer(Task task) noexcept;
 
   /// This context's one `Service`, made from the device on first use and destroyed with the context.
+  /// One with a `release()` is a cache, which is emptied when the driver runs out of memory.
   template <class Service>
   Service& service() {
     const void* key = &kServiceKey<Service>;
@@ -66,6 +79,7 @@ class Device : public std::enable_shared_from_this<Device> {
     }
     const auto service = std::make_shared<Service>(*this);
     services_.emplace_back(key, service);
+    if constexpr (requires { service->release(); }) releases_.push_back([cache = service.get()] { cache->release(); });
     return *service;
   }
 
@@ -79,6 +93,9 @@ class Device : public std::enable_shared_from_this<Device> {
   void begin();
   void end() noexcept;
   void run_deferred() noexcept;
+  void check_thread() const;
+  void release_caches() noexcept;
+  [[noreturn]] void report(GLenum error, const std::string& when);
 
   std::unique_ptr<EglContext> egl_;
   bool hosted_;
@@ -93,8 +110,12 @@ class Device : public std::enable_shared_from_this<Device> {
   std::vector<std::pair<const void*, std::shared_ptr<void>>> services_;
   int depth_ = 0;
   bool lost_ = false;
+  bool short_of_memory_ = false;
+  std::list<std::function<void()>> releases_;  // freeing an object may make a service
+  std::vector<GLenum> host_errors_;
 
   std::atomic<std::thread::id> user_;
+  std::atomic<std::thread::id> home_ = std::this_thread::get_id();  // of a context that only the host can make current
   std::atomic<bool> closing_ = false;
   std::mutex mutex_;  // guards the rest
   std::condition_variable released_;
@@ -131,6 +152,7 @@ class Current {
 
   std::shared_ptr<Device> device_;
   std::optional<EglContext::Binding> displaced_;
+  Purpose purpose_;
 };
 
 }  // namespace gltensor::gl

@@ -7,8 +7,9 @@
 
 namespace gltensor::gl {
 
-EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native)
-    : egl_(std::move(egl)), native_(std::move(native)) {
+EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native,
+                       EGLContext share)
+    : egl_(std::move(egl)), native_(std::move(native)), shares_(share != EGL_NO_CONTEXT) {
   const Egl& api = *egl_;
   const auto require = [&](bool done, const char* step) {
     if (!done) fail(ErrorCode::no_context, "{} failed with {}", step, api.take_error());
@@ -35,8 +36,14 @@ EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::
 
   const EGLenum host_api = api.QueryAPI();
   api.BindAPI(EGL_OPENGL_ES_API);
-  const std::array<EGLint, 3> version{EGL_CONTEXT_CLIENT_VERSION, 3, EGL_NONE};
-  own_.context = api.CreateContext(display, config, EGL_NO_CONTEXT, version.data());
+  // A context learns of a reset only if it asks to. One that shares must ask as the host's did, which most do not.
+  const bool can_ask = api.has_extension(display, "EGL_EXT_create_context_robustness");
+  for (const bool asks : {!shares_, shares_}) {
+    const std::array<EGLint, 5> attributes{
+        EGL_CONTEXT_CLIENT_VERSION, 3, asks && can_ask ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT : EGL_NONE,
+        EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
+    if (own_.context == EGL_NO_CONTEXT) own_.context = api.CreateContext(display, config, share, attributes.data());
+  }
   const std::string error = api.take_error();
   api.BindAPI(host_api);
   if (own_.context == EGL_NO_CONTEXT) fail(ErrorCode::no_context, "eglCreateContext failed with {}", error);
@@ -46,10 +53,14 @@ EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::
 EglContext::EglContext(std::shared_ptr<const Egl> egl) : egl_(std::move(egl)), own_(current_binding()) {
   if (own_.context == EGL_NO_CONTEXT) {
     fail(ErrorCode::no_context,
-         "adopt_current: no EGL context is current on this thread; for one that is not EGL's, pass a loader");
+         "no EGL context is current on this thread; for one that is not EGL's, pass a loader to adopt_current");
   }
   // The host's window may be gone by the time that its context has to be made current again.
   if (egl_->has_extension(own_.display, "EGL_KHR_surfaceless_context")) own_.draw = own_.read = EGL_NO_SURFACE;
+}
+
+std::unique_ptr<EglContext> EglContext::make_sharing() const {
+  return std::make_unique<EglContext>(egl_, own_.display, native_, own_.context);
 }
 
 EglContext::Binding EglContext::current_binding() const {

@@ -20,16 +20,22 @@ class EglContext {
   };
 
   /// Makes an ES 3.0 context on `display`, and keeps `native` alive under it. Throws `no_context`.
-  EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native);
+  EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native,
+             EGLContext share = EGL_NO_CONTEXT);
   /// Borrows the context that is current. Throws `no_context` if there is none.
   explicit EglContext(std::shared_ptr<const Egl> egl);
+
+  [[nodiscard]] std::unique_ptr<EglContext> make_sharing() const;
 
   /// Returns what this displaced, or nothing if the context was current already.
   [[nodiscard]] std::optional<Binding> make_current() const;
   void restore(const Binding& displaced) const noexcept;
 
   [[nodiscard]] GLLoader loader() const;
-  [[nodiscard]] bool owned() const { return owned_context_ != nullptr; }
+  /// Whether it is the host's, or shares objects with one that is.
+  [[nodiscard]] bool has_host() const { return !owned_context_ || shares_; }
+  [[nodiscard]] EGLDisplay display() const { return own_.display; }
+  [[nodiscard]] EGLContext handle() const { return own_.context; }
 
  private:
   [[nodiscard]] Binding current_binding() const;
@@ -39,6 +45,7 @@ class EglContext {
   std::shared_ptr<void> owned_surface_;
   std::shared_ptr<void> owned_context_;
   Binding own_;
+  bool shares_ = false;
 };
 
 }  // namespace gltensor::gl

@@ -6,7 +6,7 @@ Fence::Fence(Device& device) : device_(&device), handle_(device, Kind::fence) { 
 
 bool Fence::await(GLuint64 nanoseconds) const {
   const GLenum state = device_->gl().ClientWaitSync(handle(), 0, nanoseconds);
-  device_->check("waiting for the GPU");
+  device_->check_after_wait("waiting for the GPU");
   if (state == GL_WAIT_FAILED)
     fail(ErrorCode::driver_error, "the driver refused to wait for a fence, and gave no reason");
   return state != GL_TIMEOUT_EXPIRED;

@@ -115,8 +115,8 @@ void Filter::check_outputs(const Draw& draw) const {
            texture.extent().width, texture.extent().height, first.width, first.height);
     }
     if (!texture.renderable()) {
-      fail(ErrorCode::unsupported, "output {} is a borrowed {} texture, which this device cannot draw to", i,
-           texture.storage().name);
+      fail(ErrorCode::unsupported, "output {} is {} {} texture, which this device cannot draw to", i,
+           texture.is_external() ? "an external" : "a borrowed", texture.storage().name);
     }
     for (std::size_t j = 0; j < i; ++j) {
       if (draw.outputs[j].texture->name() == texture.name() && draw.outputs[j].layer == draw.outputs[i].layer) {
@@ -174,6 +174,10 @@ Filter::Compiled& Filter::use(const Draw& draw) {
   Compiled& compiled = checked(draw);
   if (draw.blocks.empty()) blocks_.check_filled(compiled.bindings);
   const Api& gl = device_->gl();
+  for (const Texture* input : draw.inputs) {
+    if (input) input->take_over();
+  }
+  if (!draw.outputs.empty()) device_->service<Framebuffers>().bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
   compiled.program.use();
   uniforms_.send(gl, compiled.sent);
   blocks_.bind(compiled.bindings, draw.blocks);
@@ -197,14 +201,12 @@ const StorageBlocks& Filter::use_for_compute(std::span<const Texture* const> inp
 
 void Filter::run(const Draw& draw) {
   const Compiled& compiled = use(draw);
-  auto& framebuffers = device_->service<Framebuffers>();
-  framebuffers.bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
   const Extent& extent = draw.outputs[0].texture->extent();
   const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
   device_->gl().Viewport(area.x, area.y, area.width, area.height);
   if (device_->traits().tiled && source_.covers_target() && area.width == extent.width &&
       area.height == extent.height) {
-    framebuffers.invalidate(count_of(draw.outputs));
+    device_->service<Framebuffers>().invalidate(count_of(draw.outputs));
   }
   compiled.geometry->draw();
   for (const Target& output : draw.outputs) output.texture->note_write();

@@ -151,14 +151,16 @@ glsl::InputForm FilterSource::form_of(std::size_t input, std::span<const Texture
     }
     const bool emulates = declared.sampled && texture->emulates_sampling();
     if (declared.adapts()) {
-      if (first && &first->storage() != &texture->storage()) {
+      if (first && (&first->storage() != &texture->storage() || first->target() != texture->target())) {
         fail(ErrorCode::type_mismatch,
              "input \"{}\" is {} but an earlier element is {}; an array's elements share a storage",
              declared.element_name(i), texture->storage().name, first->storage().name);
       }
       first = texture;
-      form = {read_as(texture->storage()), texture->is_array(), form.emulates_sampling || emulates};
-    } else if (declared.type != glsl::sampler_type({texture->storage().type, texture->is_array()})) {
+      form = {read_as(texture->storage()), texture->is_array(), form.emulates_sampling || emulates,
+              texture->is_external()};
+    } else if (declared.type !=
+               glsl::sampler_type({texture->storage().type, texture->is_array(), false, texture->is_external()})) {
       fail(ErrorCode::type_mismatch, "input \"{}\" is a {}, which cannot read {}; declare it with TEXTURE_INPUT",
            declared.element_name(i), declared.type, texture->storage().name);
     } else if (emulates) {

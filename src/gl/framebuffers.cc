@@ -20,7 +20,10 @@ std::vector<GLenum> color_attachments(int count) {
 
 void Framebuffers::bind(GLenum binding, std::span<const Target> targets) {
   key_.clear();
-  for (const Target& target : targets) key_.emplace_back(target.texture->name(), target.layer);
+  for (const Target& target : targets) {
+    target.texture->take_over();
+    key_.emplace_back(target.texture->name(), target.layer);
+  }
   auto found = framebuffers_.find(key_);
   if (found == framebuffers_.end()) {
     if (framebuffers_.size() >= kMostFramebuffers) forget(holders_.begin()->first);
@@ -64,7 +67,7 @@ Handle Framebuffers::create(std::span<const Target> targets) const {
   }
   gl.DrawBuffers(count_of(attachments), attachments.data());
   const GLenum status = gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
-  device_.check("making a framebuffer");
+  device_.check_after_wait("making a framebuffer");
   if (status != GL_FRAMEBUFFER_COMPLETE) {
     fail(ErrorCode::unsupported, "the driver cannot draw to these textures: {} (framebuffer status {:#x})", join(types),
          status);

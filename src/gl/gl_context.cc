@@ -70,6 +70,11 @@ GLContext GLContext::adopt_current(const GLLoader& loader, const ContextOptions&
   return GLContext(gl::Device::open(nullptr, loader, with_environment(options)));
 }
 
+GLContext GLContext::share_current(const ContextOptions& options) {
+  return GLContext(
+      open_egl(gl::EglContext(std::make_shared<const gl::Egl>()).make_sharing(), with_environment(options)));
+}
+
 std::vector<DeviceInfo> GLContext::devices() {
   std::vector<DeviceInfo> found;
   for (const gl::Egl::Device& device : gl::Egl().devices()) found.push_back(device.info);
@@ -89,6 +94,23 @@ void GLContext::finish() {
   const gl::Current current(device);
   device.finish();
 }
+
+void GLContext::wait_for(void* sync) {
+  gl::Device& device = *gl::Access::device(*this);
+  const gl::Current current(device);
+  const bool is_fence = device.gl().IsSync(static_cast<GLsync>(sync));
+  if (is_fence) device.gl().WaitSync(static_cast<GLsync>(sync), 0, GL_TIMEOUT_IGNORED);
+  device.check("waiting for the host's fence");
+  if (!is_fence) fail(ErrorCode::invalid_argument, "wait_for: that is no fence of a context that shares with this one");
+}
+
+std::vector<unsigned> GLContext::take_host_errors() {
+  gl::Device& device = *gl::Access::device(*this);
+  const gl::Current current(device);
+  return device.take_host_errors();
+}
+
+void GLContext::move_to_this_thread() { gl::Access::device(*this)->move_to_this_thread(); }
 
 struct GLContext::Scope::Impl : gl::Current {
   using Current::Current;

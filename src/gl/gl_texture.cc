@@ -48,6 +48,16 @@ std::shared_ptr<gl::Texture> allocate(GLContext& context, GLTexture::Type type, 
   return texture;
 }
 
+std::shared_ptr<gl::Texture> borrow(GLContext& context, const gl::Foreign& foreign, GLTexture::Type type,
+                                    gl::Extent extent, const TextureOptions& options) {
+  gl::Device& device = *gl::Access::device(context);
+  const gl::Current current(device);
+  auto texture = std::make_shared<gl::Texture>(device, foreign, type, extent,
+                                               gl::Sampling{options.filter, options.wrap}, options.row_padding);
+  if (options.data) load(*texture, *options.data);
+  return texture;
+}
+
 }  // namespace
 
 void detail::check_row(int y, int height, std::size_t element_size, DataType type) {
@@ -58,7 +68,7 @@ void detail::check_row(int y, int height, std::size_t element_size, DataType typ
   if (y < 0 || y >= height) fail(ErrorCode::invalid_argument, "row({}): the view has rows 0 to {}", y, height - 1);
 }
 
-GLTexture::GLTexture(std::shared_ptr<gl::Texture> texture) : texture_(std::move(texture)) {}
+GLTexture::GLTexture(std::shared_ptr<gl::Texture> texture) : texture_(std::move(texture)) { texture_->expose(); }
 GLTexture::GLTexture(GLTexture&& other) noexcept = default;
 GLTexture& GLTexture::operator=(GLTexture&& other) noexcept = default;
 GLTexture::~GLTexture() = default;
@@ -111,12 +121,24 @@ GLPlainTexture::GLPlainTexture(GLContext& context, Type type, int width, int hei
 
 GLPlainTexture GLPlainTexture::wrap(GLContext& context, unsigned name, Type type, int width, int height,
                                     const TextureOptions& options) {
-  gl::Device& device = *gl::Access::device(context);
-  const gl::Current current(device);
-  auto texture = std::make_shared<gl::Texture>(device, name, type, gl::Extent{width, height},
-                                               gl::Sampling{options.filter, options.wrap}, options.row_padding);
-  if (options.data) load(*texture, *options.data);
-  return GLPlainTexture(std::move(texture));
+  return GLPlainTexture(borrow(context, {name}, type, {width, height}, options));
+}
+
+GLPlainTexture GLPlainTexture::from_egl_image(GLContext& context, void* image, Type type, int width, int height,
+                                              const TextureOptions& options) {
+  return GLPlainTexture(borrow(context, {.image = image}, type, {width, height}, options));
+}
+
+GLExternalTexture GLExternalTexture::wrap(GLContext& context, unsigned name, int width, int height,
+                                          TextureFilter filter) {
+  return GLExternalTexture(
+      borrow(context, {.name = name, .is_external = true}, UI8, {width, height}, {.filter = filter}));
+}
+
+GLExternalTexture GLExternalTexture::from_egl_image(GLContext& context, void* image, int width, int height,
+                                                    TextureFilter filter) {
+  return GLExternalTexture(
+      borrow(context, {.image = image, .is_external = true}, UI8, {width, height}, {.filter = filter}));
 }
 
 }  // namespace gltensor

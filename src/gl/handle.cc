@@ -73,7 +73,7 @@ void Registry::destroy_all() {
 
 Handle::Handle(Device& device, Kind kind) : id_(device.registry().create(kind)) {
   if (id_.second == 0) {
-    device.check("making a GL object");
+    device.check_after_wait("making a GL object");
     fail(ErrorCode::driver_error, "the driver refused to make a GL object, and gave no reason");
   }
   device_ = device.shared_from_this();

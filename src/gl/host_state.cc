@@ -7,9 +7,9 @@
 namespace gltensor::gl {
 namespace {
 
-constexpr std::array<GLenum, 9> kSwitches{GL_BLEND,           GL_CULL_FACE,          GL_DEPTH_TEST,
-                                          GL_DITHER,          GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE,
-                                          GL_SAMPLE_COVERAGE, GL_SCISSOR_TEST,       GL_STENCIL_TEST};
+constexpr std::array<GLenum, 8> kSwitches{
+    GL_CULL_FACE,       GL_DEPTH_TEST,   GL_DITHER,      GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE,
+    GL_SAMPLE_COVERAGE, GL_SCISSOR_TEST, GL_STENCIL_TEST};
 
 struct PixelStore {
   GLenum name;
@@ -40,7 +40,12 @@ constexpr std::array<BufferTarget, 4> kBuffers{{{GL_ARRAY_BUFFER, GL_ARRAY_BUFFE
 void set_baseline(const Api& gl) {
   for (const GLenum name : kSwitches) gl.Disable(name);
   for (const PixelStore& store : kPixelStore) gl.PixelStorei(store.name, store.baseline);
+  gl.Disable(GL_BLEND);
   gl.ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+  // A filter can see these, in gl_FrontFacing, dFdx and gl_FragCoord.z.
+  gl.FrontFace(GL_CCW);
+  gl.Hint(GL_FRAGMENT_SHADER_DERIVATIVE_HINT, GL_DONT_CARE);
+  gl.DepthRangef(0, 1);
 }
 
 HostState::HostState(const Api& gl)
@@ -50,23 +55,20 @@ HostState::HostState(const Api& gl)
       draw_framebuffer_(gl.integer(GL_DRAW_FRAMEBUFFER_BINDING)),
       read_framebuffer_(gl.integer(GL_READ_FRAMEBUFFER_BINDING)),
       active_texture_(gl.integer(GL_ACTIVE_TEXTURE)),
+      front_face_(gl.integer(GL_FRONT_FACE)),
+      derivative_hint_(gl.integer(GL_FRAGMENT_SHADER_DERIVATIVE_HINT)),
       paused_feedback_(gl.integer(GL_TRANSFORM_FEEDBACK_ACTIVE) && !gl.integer(GL_TRANSFORM_FEEDBACK_PAUSED)) {
   for (const GLenum name : kSwitches) switches_.push_back(gl.IsEnabled(name));
   for (const PixelStore& store : kPixelStore) pixel_store_.push_back(gl.integer(store.name));
   for (const BufferTarget& buffer : kBuffers) buffers_.push_back({buffer.target, gl.integer(buffer.binding)});
-  gl.GetBooleanv(GL_COLOR_WRITEMASK, color_mask_.data());
+  save_draw_buffers();
+  gl.GetFloatv(GL_DEPTH_RANGE, depth_range_.data());
   gl.GetIntegerv(GL_VIEWPORT, viewport_.data());
   if (paused_feedback_) gl.PauseTransformFeedback();
 }
 
 HostState::~HostState() {
-  for (int i = 0; i < count_of(units_); ++i) {
-    gl_.ActiveTexture(GL_TEXTURE0 + i);
-    gl_.BindTexture(GL_TEXTURE_2D, units_[i].plain);
-    gl_.BindTexture(GL_TEXTURE_2D_ARRAY, units_[i].array);
-    gl_.BindSampler(i, units_[i].sampler);
-  }
-  gl_.ActiveTexture(active_texture_);
+  restore_textures();
   // Before the plain bindings, which these overwrite.
   for (const BufferRange& range : ranges_) {
     if (range.buffer != 0 && range.size > 0) {
@@ -80,7 +82,10 @@ HostState::~HostState() {
   for (int i = 0; i < count_of(kSwitches); ++i) {
     if (switches_[i]) gl_.Enable(kSwitches[i]);
   }
-  gl_.ColorMask(color_mask_[0], color_mask_[1], color_mask_[2], color_mask_[3]);
+  restore_draw_buffers();
+  gl_.FrontFace(front_face_);
+  gl_.Hint(GL_FRAGMENT_SHADER_DERIVATIVE_HINT, derivative_hint_);
+  gl_.DepthRangef(depth_range_[0], depth_range_[1]);
   gl_.Viewport(viewport_[0], viewport_[1], viewport_[2], viewport_[3]);
   gl_.BindFramebuffer(GL_DRAW_FRAMEBUFFER, draw_framebuffer_);
   gl_.BindFramebuffer(GL_READ_FRAMEBUFFER, read_framebuffer_);
@@ -89,12 +94,71 @@ HostState::~HostState() {
   if (paused_feedback_) gl_.ResumeTransformFeedback();
 }
 
-void HostState::save_texture_unit(int unit) {
-  while (count_of(units_) <= unit) {
-    gl_.ActiveTexture(GL_TEXTURE0 + count_of(units_));
-    const auto bound = [&](GLenum binding) { return static_cast<GLuint>(gl_.integer(binding)); };
-    units_.push_back({bound(GL_TEXTURE_BINDING_2D), bound(GL_TEXTURE_BINDING_2D_ARRAY), bound(GL_SAMPLER_BINDING)});
+void HostState::save_draw_buffers() {
+  const OptionalFunctions& indexed = gl_.optional;
+  draw_buffers_.resize(indexed.IsEnabledi ? std::max(gl_.integer(GL_MAX_DRAW_BUFFERS), 1) : 1);
+  draw_buffers_[0].blends = gl_.IsEnabled(GL_BLEND);
+  gl_.GetIntegerv(GL_COLOR_WRITEMASK, draw_buffers_[0].mask.data());
+  for (GLuint i = 1; i < draw_buffers_.size(); ++i) {
+    draw_buffers_[i].blends = indexed.IsEnabledi(GL_BLEND, i);
+    gl_.GetIntegeri_v(GL_COLOR_WRITEMASK, i, draw_buffers_[i].mask.data());
   }
+}
+
+void HostState::restore_draw_buffers() const {
+  if (draw_buffers_.size() == 1) {
+    const auto& [blends, mask] = draw_buffers_[0];
+    if (blends) gl_.Enable(GL_BLEND);
+    return gl_.ColorMask(mask[0], mask[1], mask[2], mask[3]);
+  }
+  for (GLuint i = 0; i < draw_buffers_.size(); ++i) {
+    const auto& [blends, mask] = draw_buffers_[i];
+    if (blends) gl_.optional.Enablei(GL_BLEND, i);
+    if (std::count(mask.begin(), mask.end(), 0) > 0) gl_.optional.ColorMaski(i, mask[0], mask[1], mask[2], mask[3]);
+  }
+}
+
+void HostState::save_texture_unit(int unit, GLenum target) {
+  const auto is_saved = [&](const TextureBinding& other) { return other.unit == unit && other.target == target; };
+  if (std::any_of(textures_.begin(), textures_.end(), is_saved)) return;
+  const GLenum binding = target == GL_TEXTURE_2D         ? GL_TEXTURE_BINDING_2D
+                         : target == GL_TEXTURE_2D_ARRAY ? GL_TEXTURE_BINDING_2D_ARRAY
+                                                         : GL_TEXTURE_BINDING_EXTERNAL_OES;
+  gl_.ActiveTexture(GL_TEXTURE0 + unit);
+  textures_.push_back(
+      {unit, target, static_cast<GLuint>(gl_.integer(binding)), static_cast<GLuint>(gl_.integer(GL_SAMPLER_BINDING))});
+}
+
+void HostState::reset_parameters(GLuint texture) {
+  constexpr std::array<std::pair<GLenum, GLint>, 5> kDefaults{{{GL_TEXTURE_SWIZZLE_R, GL_RED},
+                                                               {GL_TEXTURE_SWIZZLE_G, GL_GREEN},
+                                                               {GL_TEXTURE_SWIZZLE_B, GL_BLUE},
+                                                               {GL_TEXTURE_SWIZZLE_A, GL_ALPHA},
+                                                               {GL_TEXTURE_BASE_LEVEL, 0}}};
+  auto& changed = parameters_[texture];
+  for (const auto& [name, baseline] : kDefaults) {
+    GLint value = baseline;
+    gl_.GetTexParameteriv(GL_TEXTURE_2D, name, &value);
+    if (value == baseline) continue;
+    changed.emplace_back(name, value);
+    gl_.TexParameteri(GL_TEXTURE_2D, name, baseline);
+  }
+}
+
+void HostState::restore_textures() const {
+  for (const auto& [texture, changed] : parameters_) {
+    if (changed.empty() || !gl_.IsTexture(texture)) continue;
+    gl_.ActiveTexture(GL_TEXTURE0);
+    gl_.BindTexture(GL_TEXTURE_2D, texture);
+    for (const auto& [name, value] : changed) gl_.TexParameteri(GL_TEXTURE_2D, name, value);
+  }
+  // Backwards, since only the first binding saved for a unit has the host's sampler.
+  for (auto saved = textures_.rbegin(); saved != textures_.rend(); ++saved) {
+    gl_.ActiveTexture(GL_TEXTURE0 + saved->unit);
+    gl_.BindTexture(saved->target, saved->texture);
+    gl_.BindSampler(saved->unit, saved->sampler);
+  }
+  gl_.ActiveTexture(active_texture_);
 }
 
 void HostState::save_range(GLenum target, int index) {
@@ -118,10 +182,8 @@ void HostState::forget_buffer(GLuint name) {
 }
 
 void HostState::forget_texture(GLuint name) {
-  for (TextureUnit& unit : units_) {
-    if (unit.plain == name) unit.plain = 0;
-    if (unit.array == name) unit.array = 0;
-  }
+  for (TextureBinding& saved : textures_) saved.texture = saved.texture == name ? 0 : saved.texture;
+  parameters_.erase(name);
 }
 
 }  // namespace gltensor::gl

@@ -52,11 +52,7 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   if (profile == Profile::minimal) return found;
 
   read_limits(gl, found);
-  const int extensions = gl.integer(GL_NUM_EXTENSIONS);
-  for (int i = 0; i < extensions; ++i) {
-    found.extensions.emplace_back(reinterpret_cast<const char*>(gl.GetStringi(GL_EXTENSIONS, i)));
-  }
-  std::sort(found.extensions.begin(), found.extensions.end());
+  found.extensions = gl.extensions();
 
   const bool es32 = found.es_minor_version >= 2;
   const bool floats = es32 || found.has_extension("GL_EXT_color_buffer_float");
@@ -67,6 +63,8 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   found.border_clamp =
       es32 || found.has_extension("GL_EXT_texture_border_clamp") || found.has_extension("GL_OES_texture_border_clamp");
   found.gpu_timers = found.has_extension("GL_EXT_disjoint_timer_query");
+  found.egl_images = gl.optional.EGLImageTargetTexture2D != nullptr;
+  found.external_textures = found.has_extension("GL_OES_EGL_image_external_essl3");
   device.check("finding the driver's capabilities");
   return found;
 }

@@ -45,7 +45,7 @@ Program::Program(Device& device, const std::vector<Source>& sources)
 void Program::link() {
   const Api& gl = device_.gl();
   const bool linked = parameter(GL_LINK_STATUS) != GL_FALSE;
-  device_.check("compiling a program");
+  device_.check_after_wait("compiling a program");
   for (const auto& shader : std::exchange(shaders_, {})) {
     const GLuint id = shader.second.name();
     GLint compiled = linked;

@@ -92,17 +92,36 @@ Texture::Texture(Device& device, GLTexture::Type type, Extent extent, Sampling s
   owned_.set_bytes(bytes());
 }
 
-Texture::Texture(Device& device, GLuint name, GLTexture::Type type, Extent extent, Sampling sampling, int row_padding)
+Texture::Texture(Device& device, const Foreign& foreign, GLTexture::Type type, Extent extent, Sampling sampling,
+                 int row_padding)
     : device_(device.shared_from_this()),
       storage_(storage_of(type)),
       extent_(extent),
       row_padding_(row_padding),
-      name_(name) {
+      name_(foreign.name),
+      is_external_(foreign.is_external) {
+  if (is_external_ && !device.capabilities().external_textures) {
+    fail(ErrorCode::unsupported, "an external texture needs GL_OES_EGL_image_external_essl3, which this context lacks");
+  }
   check_size();
   set_sampling(sampling);
+  if (foreign.image) attach_image(*foreign.image);
   check_borrowed();
   // The host may have deleted an earlier texture of this name, which a framebuffer of ours would still hold.
-  device.service<Framebuffers>().forget(name);
+  device.service<Framebuffers>().forget(name_);
+}
+
+void Texture::attach_image(void* image) {
+  if (!device_->capabilities().egl_images)
+    fail(ErrorCode::unsupported, "an EGLImage needs GL_OES_EGL_image, which this context lacks");
+  owned_ = Handle(*device_, Kind::texture);
+  name_ = owned_.name();
+  bind(0);
+  if (image) device_->gl().optional.EGLImageTargetTexture2D(target(), image);
+  if (!image || device_->was_refused("attaching an EGLImage")) {
+    fail(ErrorCode::invalid_argument, "that is no EGLImage of this display{}",
+         is_external_ ? "" : ", or one that only a GLExternalTexture can show");
+  }
 }
 
 Texture::~Texture() {
@@ -130,12 +149,15 @@ void Texture::check_size() const {
 
 void Texture::check_borrowed() const {
   const Api& gl = device_->gl();
-  if (!gl.IsTexture(name_)) fail(ErrorCode::invalid_argument, "wrap: {} is not a texture of this context", name_);
+  const bool exists = gl.IsTexture(name_);
+  device_->check_after_wait("wrapping a texture");
+  if (!exists) fail(ErrorCode::invalid_argument, "wrap: {} is not a texture of this context", name_);
   bind(0);
-  if (gl.take_error().error != GL_NO_ERROR) {
-    fail(ErrorCode::invalid_argument, "wrap: texture {} is not a GL_TEXTURE_2D", name_);
+  if (device_->was_refused("wrapping a texture")) {
+    fail(ErrorCode::invalid_argument, "wrap: texture {} is not a {}", name_,
+         is_external_ ? "GL_TEXTURE_EXTERNAL_OES" : "GL_TEXTURE_2D");
   }
-  if (device_->capabilities().es_minor_version < 1) return;
+  if (is_external_ || device_->capabilities().es_minor_version < 1) return;
   const auto level_zero = [&](GLenum parameter) {
     GLint value = 0;
     gl.GetTexLevelParameteriv(GL_TEXTURE_2D, 0, parameter, &value);
@@ -150,7 +172,8 @@ void Texture::check_borrowed() const {
   const auto format = static_cast<GLenum>(level_zero(GL_TEXTURE_INTERNAL_FORMAT));
   const bool unsized_match = format == storage_.format &&
                              level_zero(GL_TEXTURE_RED_SIZE) == static_cast<GLint>(8 * size_of(storage_.value_type));
-  if (format != storage_.internal_format && !unsized_match) {
+  // Drivers report an EGLImage's format in ways of their own.
+  if (format != storage_.internal_format && !unsized_match && !(owned_ && storage_.type == GLTexture::UI8)) {
     fail(ErrorCode::type_mismatch, "wrap: texture {} has internal format {:#x}, but {} is {:#x}", name_, format,
          storage_.name, storage_.internal_format);
   }
@@ -168,6 +191,8 @@ Sampling Texture::native_sampling() const {
 }
 
 void Texture::set_sampling(const Sampling& sampling) {
+  if (is_external_ && sampling.wrap != TextureWrap::clamp)
+    fail(ErrorCode::unsupported, "an external texture can only be clamped");
   sampling_ = sampling;
   sampler_ = device_->service<Samplers>().get(native_sampling());
 }

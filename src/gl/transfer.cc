@@ -135,6 +135,7 @@ void copy_words(Texture& from, const Buffer& to) {
 }
 
 void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
+  if (texture.is_external()) fail(ErrorCode::unsupported, "an external texture can only be read");
   Device& device = texture.device();
   const Storage& storage = texture.storage();
   TexelView view = view_of<void>(texture, extent);
@@ -181,7 +182,7 @@ void Readback::read_layers(Texture& texture) {
 void Readback::collect(const TexelReader& reader) const {
   const Mapping mapping(buffer_->buffer, texels() * read_texel_bytes_, GL_MAP_READ_BIT);
   // Mapping waited for the GPU, so any fault in the work that made these texels is known by now.
-  buffer_->buffer.device().check("reading a texture");
+  buffer_->buffer.device().check_after_wait("reading a texture");
   ConstTexelView view = view_;
   view.data = mapping.data();
   if (const std::size_t texel_bytes = size_of(view.type) * view.channels; texel_bytes != read_texel_bytes_) {

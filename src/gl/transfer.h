@@ -27,8 +27,10 @@ class Readback {
   Readback(Texture& texture, Extent extent);
 
   /// Starts the GPU on the read, so that `ready` can become true with nobody waiting.
-  void submit() { fence_.emplace(buffer_->buffer.device()); }
+  void submit() { fence_.emplace(device()); }
   [[nodiscard]] bool ready() const { return fence_->ready(); }
+  [[nodiscard]] Device& device() const { return buffer_->buffer.device(); }
+  [[nodiscard]] DataType type() const { return view_.type; }
   void collect(const TexelReader& reader) const;
 
  private:

@@ -93,6 +93,7 @@ const Buffer& UniformBlocks::sent(Block& block) {
     block.contents.resize(block.size);
     if (block.buffer) {
       block.buffer->replace(block.contents.data());
+      device_.check("sending a uniform block");
     } else {
       block.buffer.emplace(device_, GL_UNIFORM_BUFFER, GL_DYNAMIC_DRAW, block.size, block.contents.data());
     }

@@ -24,6 +24,13 @@ void Attachments::keep(const std::string& key, std::shared_ptr<const void> value
   entries_.erase(entries_.begin());
 }
 
+void Attachments::drop(std::string_view key_prefix) const {
+  decltype(entries_) dropped;  // freed after the lock is
+  const std::lock_guard lock(mutex_);
+  for (auto& entry : std::exchange(entries_, {}))
+    (entry.first.starts_with(key_prefix) ? dropped : entries_).push_back(std::move(entry));
+}
+
 void IndexBounds::check(const HostData& values) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::int64_t size = sizes[i % sizes.size()];
@@ -57,6 +64,8 @@ Node::~Node() {
     const NodePtr input = std::move(inputs.back());
     inputs.pop_back();
     if (input.use_count() != 1) continue;
+    // Dropping a copy orders this after what other threads did with the node, which reading the count does not.
+    NodePtr(input).reset();
     for (NodePtr& next : std::exchange(const_cast<Node&>(*input).inputs, {})) inputs.push_back(std::move(next));
   }
 }

@@ -112,6 +112,7 @@ class Attachments {
     return std::static_pointer_cast<const T>(find_any(key));
   }
   void keep(const std::string& key, std::shared_ptr<const void> value) const;
+  void drop(std::string_view key_prefix) const;
 
  private:
   std::shared_ptr<const void> find_any(const std::string& key) const;

@@ -33,8 +33,7 @@ Runner::Runner(Program program, const ModelOptions& options)
 
 Plan* Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
   check_inputs(program_, inputs);
-  // A plan keeps its device alive, so no other device can have this address meanwhile.
-  std::string key = text("{}", static_cast<void*>(gl::Access::device(context).get()));
+  std::string key = runtime::key_of(*gl::Access::device(context));
   std::vector<Tensor> arguments(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     key += to_string(inputs[i].shape());
@@ -58,7 +57,13 @@ Plan* Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
   const std::vector<Tensor> outputs = Recording(program_, arguments).finish();
   // Before compiling, so that the new plan can have the old one's memory.
   if (plans_.size() == max_plans_) plans_.pop_back();
-  return &plans_.emplace_front(std::move(key), compile(placeholders, outputs, options_)).second;
+  try {
+    return &plans_.emplace_front(std::move(key), compile(placeholders, outputs, options_)).second;
+  } catch (const Error& error) {
+    // The caller has no other way to make room for something smaller.
+    if (error.code() == ErrorCode::out_of_memory) plans_.clear();
+    throw;
+  }
 }
 
 std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& inputs) {

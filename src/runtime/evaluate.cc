@@ -23,7 +23,10 @@ std::vector<NodePtr> evaluate(gl::Device& device, const std::vector<NodePtr>& no
     const bool own_pass = !converted && !graph::is_leaf(*node, false) && seen.insert(node.get()).second;
     request.outputs.push_back(own_pass ? node : copy_of(device, node, false));
   }
-  return Executable(device, request).run({}, targets);
+  Executable executable(device, request);
+  Executable::Run run(executable, {}, targets);
+  run.advance(INT64_MAX);
+  return run.outputs();
 }
 
 graph::HostPtr host_values(const NodePtr& node) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "graph/fold.h"
 #include "graph/record.h"
@@ -15,7 +16,7 @@ constexpr std::size_t kMostOutputSets = 4;
 
 }  // namespace
 
-Executable::Executable(gl::Device& device, const Request& request)
+Executable::Executable(gl::Device& device, const Request& request) try
     : device_(device),
       tuning_(request.tuning),
       schedule_(make_schedule(device, request)),
@@ -35,6 +36,13 @@ Executable::Executable(gl::Device& device, const Request& request)
   // Poisoning needs framebuffers of its own.
   for (const Schedule::Step& step : schedule_.steps) poison(*schedule_.values[step.output].texture);
   drop_ends();
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::out_of_memory) throw;
+  // The weights that it did upload would otherwise stay with their tensors.
+  for (const graph::NodePtr& node :
+       graph::sorted(request.outputs, [](const graph::Node& next) { return next.inputs; })) {
+    node->attachments.drop(key_of(device));
+  }
 }
 
 TexturePtr Executable::lease(std::size_t value) const {
@@ -96,6 +104,7 @@ void Executable::prepare() {
 }
 
 void Executable::drop_ends() {
+  running_ = false;
   for (std::size_t i = 0; i < schedule_.outputs.size(); ++i) set_output(i, nullptr);
   for (const std::optional<std::size_t>& input : schedule_.inputs) {
     if (input) schedule_.values[*input].texture.reset();
@@ -112,32 +121,48 @@ void Executable::check_targets(const std::vector<TexturePtr>& targets) const {
   }
 }
 
-std::vector<graph::NodePtr> Executable::run(const std::vector<graph::NodePtr>& inputs,
-                                            const std::vector<TexturePtr>& targets, const PassRunner& runner) {
-  // Whatever happens, the plan does not go on holding the caller's textures.
-  const std::unique_ptr<Executable, void (*)(Executable*)> tidy(this, [](Executable* self) { self->drop_ends(); });
-  for (const Resident& resident : schedule_.borrowed) resident.check_unchanged();
+Executable::Run::Run(Executable& executable, const std::vector<graph::NodePtr>& inputs,
+                     const std::vector<TexturePtr>& targets)
+    : executable_(nullptr, [](Executable* ended) { ended->drop_ends(); }) {
+  if (std::exchange(executable.running_, true)) fail(ErrorCode::invalid_state, "the plan has a run that is not done");
+  executable_.reset(&executable);
+  Schedule& schedule = executable.schedule_;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (const auto value = schedule_.inputs[i]) schedule_.values[*value].texture = input_texture(i, inputs[i]);
+    if (!schedule.inputs[i]) continue;
+    const TexturePtr& texture = schedule.values[*schedule.inputs[i]].texture = executable.input_texture(i, inputs[i]);
+    borrowed_.push_back({texture, {}});
   }
-  for (std::size_t i = 0; i < schedule_.outputs.size(); ++i) {
-    set_output(i, i < targets.size() && targets[i] ? targets[i] : output_texture(i));
+  for (std::size_t i = 0; i < schedule.outputs.size(); ++i) {
+    executable.set_output(i, i < targets.size() && targets[i] ? targets[i] : executable.output_texture(i));
   }
-  check_targets(targets);
-  if (!prepared_) prepare();
+  executable.check_targets(targets);
+  if (!executable.prepared_) executable.prepare();
+}
 
-  std::int64_t work = 0;
-  for (const Schedule::Step& step : schedule_.steps) {
-    gl::Texture& output = *schedule_.values[step.output].texture;
-    poison(output);
-    const auto pass = [&] { step.pass.run(sources_of(step), output, work); };
+bool Executable::Run::advance(std::int64_t work, const PassRunner& runner) {
+  const Schedule& schedule = executable_->schedule_;
+  for (const Resident& resident : schedule.borrowed) resident.check_unchanged();
+  for (const Resident& resident : borrowed_) resident.check_unchanged();
+  Pass::Budget budget{work};
+  for (; step_ < schedule.steps.size(); ++step_) {
+    const Schedule::Step& step = schedule.steps[step_];
+    bool done = false;
+    const auto pass = [&] {
+      done = step.pass.run(executable_->sources_of(step), *schedule.values[step.output].texture, cursor_, budget);
+    };
     blame(step.pass.info().name, [&] { runner ? runner(pass) : pass(); });
+    if (!done) break;
+    cursor_ = {};
   }
-  device_.check("running a plan");
+  executable_->device_.check("running a plan");
+  return step_ == schedule.steps.size();
+}
 
+std::vector<graph::NodePtr> Executable::Run::outputs() const {
+  const Schedule& schedule = executable_->schedule_;
   std::vector<graph::NodePtr> outputs;
-  for (const std::size_t output : schedule_.outputs) {
-    const Schedule::Value& value = schedule_.values[output];
+  for (const std::size_t output : schedule.outputs) {
+    const Schedule::Value& value = schedule.values[output];
     // Floats that went into an 8-bit texture are bytes now.
     const DataType stored = value.texture->storage().value_type;
     outputs.push_back(resident_node(value.texture, value.layout,

@@ -17,9 +17,22 @@ class Executable {
   /// A repeated request is made ready in full, so that no run has to compile or allocate.
   Executable(gl::Device& device, const Request& request);
 
-  /// `inputs` are like the placeholders. An output with a texture in `targets`, which may be shorter, goes there.
-  std::vector<graph::NodePtr> run(const std::vector<graph::NodePtr>& inputs,
-                                  const std::vector<TexturePtr>& targets = {}, const PassRunner& runner = {});
+  /// A run in progress. However it ends, the executable does not go on holding the caller's textures.
+  class Run {
+   public:
+    /// `inputs` are like the placeholders. An output with a texture in `targets`, which may be shorter, goes there.
+    Run(Executable& executable, const std::vector<graph::NodePtr>& inputs, const std::vector<TexturePtr>& targets);
+
+    /// Draws up to `work`, and returns whether all is drawn.
+    bool advance(std::int64_t work, const PassRunner& runner = {});
+    [[nodiscard]] std::vector<graph::NodePtr> outputs() const;
+
+   private:
+    std::unique_ptr<Executable, void (*)(Executable*)> executable_;
+    std::vector<Resident> borrowed_;
+    std::size_t step_ = 0;
+    Pass::Cursor cursor_;
+  };
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] std::size_t gpu_bytes() const;
@@ -46,6 +59,7 @@ class Executable {
   std::vector<Staging> staging_;
   std::vector<std::vector<TexturePtr>> spare_outputs_;
   bool prepared_ = false;
+  bool running_ = false;
 };
 
 }  // namespace gltensor::runtime

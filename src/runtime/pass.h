@@ -22,6 +22,17 @@ struct FilterCall {
 class Pass {
  public:
   using Sources = std::vector<gl::Texture*>;
+  /// What is to be drawn next.
+  struct Cursor {
+    std::size_t launch = 0;
+    int row = 0;
+  };
+  /// In multiply-adds.
+  struct Budget {
+    std::int64_t allowed;
+    std::int64_t drawn = 0;
+    std::int64_t submitted = 0;  ///< What has been drawn since is kept within the driver's bound.
+  };
 
   Pass(gl::Device& device, const graph::Stage& stage, const kernels::Layout& output, kernels::Kernel kernel,
        std::shared_ptr<const gl::Buffer> weights);
@@ -29,17 +40,18 @@ class Pass {
   Pass(const graph::Stage& stage, const kernels::Layout& output);
 
   [[nodiscard]] const PassInfo& info() const { return info_; }
+  [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] const gl::Buffer* weights() const { return weights_.get(); }
 
   void submit(const Sources& sources, gl::Texture& output) const;
   void prepare(const Sources& sources, gl::Texture& output) const;
-  /// `work` is what has been drawn since the last submission, which this keeps within the driver's bound.
-  void run(const Sources& sources, gl::Texture& output, std::int64_t& work) const;
+  /// Draws from `cursor` on, as far as the budget goes, and returns whether the pass is done.
+  bool run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budget& budget) const;
 
  private:
-  /// Gives `use` each launch, and its draw.
+  /// Gives `use` each launch from `first` on, and its draw, for as long as it returns true.
   template <class Use>
-  void for_each_draw(const Sources& sources, gl::Texture& output, const Use& use) const;
+  void for_each_draw(const Sources& sources, gl::Texture& output, std::size_t first, const Use& use) const;
 
   PassInfo info_;
   kernels::Layout layout_;

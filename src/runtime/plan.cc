@@ -94,46 +94,116 @@ struct Plan::Impl {
     return targets;
   }
 
-  std::vector<Tensor> run(const std::vector<Tensor>& tensors, const std::vector<FilterOutput>& textures,
-                          const runtime::Executable::PassRunner& runner) {
+  /// The outputs that are constants go into their `textures` here and now.
+  std::optional<runtime::Executable::Run> start(const std::vector<Tensor>& tensors,
+                                                const std::vector<FilterOutput>& textures) {
     const std::vector<NodePtr> given = nodes_of(tensors);
     check_inputs(given);
     const std::vector<runtime::TexturePtr> targets = targets_for(textures);
-    std::vector<NodePtr> computed;
-    if (executable) {
-      const gl::Current current(*device);
-      computed = executable->run(given, targets, runner);
+    std::optional<runtime::Executable::Run> begun;
+    if (executable) begun.emplace(*executable, given, targets);
+    for (std::size_t i = 0; i < textures.size(); ++i) {
+      if (outputs[i].constant) Access::tensor(outputs[i].constant).write_to(textures[i]);
     }
+    return begun;
+  }
+
+  [[nodiscard]] std::vector<Tensor> results_of(const std::optional<runtime::Executable::Run>& finished) const {
+    const std::vector<NodePtr> computed = finished ? finished->outputs() : std::vector<NodePtr>();
     std::vector<Tensor> results;
+    results.reserve(outputs.size());
     for (const Output& output : outputs) {
       results.push_back(
           Access::tensor(output.constant ? output.constant : graph::reshaped(computed[output.index], output.shape)));
-      if (output.constant && results.size() <= textures.size()) results.back().write_to(textures[results.size() - 1]);
     }
     return results;
   }
+
+  /// A plan of constants alone has no context.
+  void hold(std::optional<gl::Current>& current) const {
+    if (device) current.emplace(*device);
+  }
+
+  std::vector<Tensor> run(const std::vector<Tensor>& tensors, const std::vector<FilterOutput>& textures,
+                          const runtime::Executable::PassRunner& runner) {
+    std::optional<gl::Current> current;
+    hold(current);
+    std::optional<runtime::Executable::Run> begun = start(tensors, textures);
+    if (begun) begun->advance(INT64_MAX, runner);
+    return results_of(begun);
+  }
 };
 
-Plan::Plan(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
-Plan::Plan(Plan&& other) noexcept = default;
+struct PlanRun::Impl {
+  std::shared_ptr<Plan::Impl> plan;
+  std::optional<runtime::Executable::Run> run;
+  std::optional<std::vector<Tensor>> outputs{};
+  bool failed = false;
+};
 
-Plan& Plan::operator=(Plan&& other) noexcept {
-  Plan taken(std::move(other));
+PlanRun::PlanRun(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+PlanRun::PlanRun(PlanRun&& other) noexcept = default;
+
+PlanRun& PlanRun::operator=(PlanRun&& other) noexcept {
+  PlanRun taken(std::move(other));
   impl_.swap(taken.impl_);
   return *this;
 }
 
-Plan::~Plan() {
-  if (!impl_ || !impl_->device) return;
-  // Everything is then freed with one switch of context.
-  const std::shared_ptr<gl::Device> device = impl_->device;
-  device->defer([doomed = std::shared_ptr<Impl>(std::move(impl_))](gl::Device& /*device*/) {});
+PlanRun::~PlanRun() {
+  if (!impl_ || !impl_->run) return;
+  // Abandoning it touches the plan, which another thread may be using.
+  gl::Device& device = *impl_->plan->device;
+  gl::share_on(device, std::move(impl_)).reset();
 }
+
+bool PlanRun::advance(std::int64_t work) {
+  Impl& impl = *gl::Access::held(impl_, "PlanRun");
+  if (impl.failed) fail(ErrorCode::invalid_state, "advance: this run has failed; start another");
+  if (impl.outputs) return true;
+  std::optional<gl::Current> current;
+  impl.plan->hold(current);
+  try {
+    if (!impl.run || impl.run->advance(work)) impl.outputs = impl.plan->results_of(impl.run);
+  } catch (...) {
+    impl.failed = true;
+    impl.run.reset();
+    throw;
+  }
+  if (impl.run) impl.plan->device->flush();
+  if (impl.outputs) impl.run.reset();
+  return impl.outputs.has_value();
+}
+
+const std::vector<Tensor>& PlanRun::outputs() const {
+  const Impl& impl = *gl::Access::held(impl_, "PlanRun");
+  if (!impl.outputs) fail(ErrorCode::invalid_state, "outputs: the run is not done");
+  return *impl.outputs;
+}
+
+Plan::Plan(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Plan::Plan(Plan&& other) noexcept = default;
+Plan& Plan::operator=(Plan&& other) noexcept = default;
+Plan::~Plan() = default;
 
 std::vector<Tensor> Plan::run(const std::vector<Tensor>& inputs) { return run(inputs, {}); }
 
 std::vector<Tensor> Plan::run(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures) {
   return gl::Access::held(impl_, "Plan")->run(inputs, textures, {});
+}
+
+PlanRun Plan::start(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures) {
+  std::optional<gl::Current> current;
+  gl::Access::held(impl_, "Plan")->hold(current);
+  return PlanRun(std::make_unique<PlanRun::Impl>(PlanRun::Impl{impl_, impl_->start(inputs, textures)}));
+}
+
+std::int64_t Plan::work() const {
+  std::int64_t total = 0;
+  if (const auto& executable = gl::Access::held(impl_, "Plan")->executable) {
+    for (const runtime::Schedule::Step& step : executable->schedule().steps) total += step.pass.work();
+  }
+  return total;
 }
 
 std::vector<PassInfo> Plan::passes() const {
@@ -188,7 +258,7 @@ Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor
     const gl::Current current(*device);
     impl->executable.emplace(*device, request);
   }
-  return Plan(std::move(impl));
+  return Plan(device ? gl::share_on(*device, std::move(impl)) : std::move(impl));
 }
 
 std::vector<Tensor> Access::run(Plan& plan, const std::vector<Tensor>& inputs,

@@ -63,11 +63,12 @@ void upload(const graph::HostData& values, const kernels::Layout& layout, gl::Te
 
 graph::HostData download(const Resident& resident, DataType type) {
   resident.check_unchanged();
-  const DataType stored = resident.texture->storage().value_type;
-  graph::HostData values(size_of(stored) == size_of(type) ? type : stored, resident.layout.shape.elements());
-  gl::Readback(*resident.texture, resident.layout.extent()).collect([&](const ConstTexelView& view) {
-    kernels::unpack(resident.layout, view, values.data());
-  });
+  return collect(gl::Readback(*resident.texture, resident.layout.extent()), resident.layout, type);
+}
+
+graph::HostData collect(const gl::Readback& read, const kernels::Layout& layout, DataType type) {
+  graph::HostData values(size_of(read.type()) == size_of(type) ? type : read.type(), layout.shape.elements());
+  read.collect([&](const ConstTexelView& view) { kernels::unpack(layout, view, values.data()); });
   return values.type() == type ? std::move(values) : values.converted(type);
 }
 
@@ -76,9 +77,7 @@ void await_first_element(const Resident& resident) {
 }
 
 TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernels::Layout& layout, bool as_half) {
-  // The texture keeps its device alive, so no other device can have this address meanwhile.
-  const std::string key =
-      text("texture {} {} {} {}", static_cast<void*>(&device), layout.lane_axis, layout.planes, as_half);
+  const std::string key = key_of(device) + text("texture {} {} {}", layout.lane_axis, layout.planes, as_half);
   return node->attachments
       .get<Resident>(key,
                      [&] {

@@ -105,7 +105,7 @@ class Scheduler {
 
   std::shared_ptr<const gl::Buffer> packed_weights(const Node& node, const kernels::ConvolutionPlan& plan) {
     const NodePtr& weights = node.inputs[Convolution::kWeights];
-    const std::string key = text("weights {} {}", static_cast<void*>(&device_), plan.packing_key());
+    const std::string key = key_of(device_) + "weights " + plan.packing_key();
     return weights->attachments.get<gl::Buffer>(key, [&] {
       const graph::HostData values = host_values(weights)->converted(DataType::float32);
       const std::vector<float> packed = kernels::pack_weights(plan, weights->shape, values.data<float>());

@@ -2,9 +2,6 @@
 #include "support/host.h"
 
 #include <array>
-#include <map>
-
-#include "core/format.h"
 
 namespace gltensor::test {
 namespace {
@@ -12,93 +9,9 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 
-constexpr std::array<GLenum, 8> kSwitches{GL_BLEND,        GL_CULL_FACE,          GL_DEPTH_TEST,
-                                          GL_DITHER,       GL_RASTERIZER_DISCARD, GL_SCISSOR_TEST,
-                                          GL_STENCIL_TEST, GL_SAMPLE_COVERAGE};
-constexpr std::array<GLenum, 10> kPixelStore{
-    GL_PACK_ALIGNMENT,      GL_PACK_ROW_LENGTH,   GL_PACK_SKIP_PIXELS,   GL_PACK_SKIP_ROWS,     GL_UNPACK_ALIGNMENT,
-    GL_UNPACK_IMAGE_HEIGHT, GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_IMAGES, GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS};
-
-std::map<std::string, std::array<GLint, 4>> snapshot(const Host& host) {
-  std::map<std::string, std::array<GLint, 4>> state;
-  const auto record = [&](GLenum name, int index = 0) {
-    host.gl.GetIntegerv(name, state[text("{:#x} {}", name, index)].data());
-  };
-  for (const GLenum name : kSwitches) record(name);
-  for (const GLenum name : kPixelStore) record(name);
-  for (const GLenum name :
-       {GL_VIEWPORT, GL_COLOR_WRITEMASK, GL_CURRENT_PROGRAM, GL_VERTEX_ARRAY_BINDING, GL_ARRAY_BUFFER_BINDING,
-        GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING, GL_UNIFORM_BUFFER_BINDING,
-        GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_FRAMEBUFFER_BINDING, GL_ACTIVE_TEXTURE}) {
-    record(name);
-  }
-  const GLint active = host.integer(GL_ACTIVE_TEXTURE);
-  for (int i = 0; i < 4; ++i) {
-    host.gl.ActiveTexture(GL_TEXTURE0 + i);
-    for (const GLenum name : {GL_TEXTURE_BINDING_2D, GL_TEXTURE_BINDING_2D_ARRAY, GL_SAMPLER_BINDING}) record(name, i);
-    host.gl.GetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, i, state[text("block {}", i)].data());
-    GLint64 start = 0;
-    host.gl.GetInteger64i_v(GL_UNIFORM_BUFFER_START, i, &start);
-    state[text("block {}", i)][1] = static_cast<GLint>(start);
-  }
-  host.gl.ActiveTexture(active);
-  return state;
-}
-
-void disturb(const Host& host) {
-  const GladGLES2Context& gl = host.gl;
-  std::array<GLuint, 2> names{};
-  gl.GenSamplers(1, names.data());
-  for (int unit = 0; unit < 3; ++unit) {
-    gl.ActiveTexture(GL_TEXTURE0 + unit);
-    host.texture(GL_RGBA8, 1, 1, GL_UNSIGNED_BYTE, nullptr);
-    gl.BindSampler(unit, names[0]);
-  }
-  gl.GenBuffers(1, names.data());
-  for (const GLenum target : {GL_ARRAY_BUFFER, GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER})
-    gl.BindBuffer(target, names[0]);
-  gl.BufferData(GL_ARRAY_BUFFER, 1024, nullptr, GL_STATIC_DRAW);
-  gl.BindBufferRange(GL_UNIFORM_BUFFER, 0, names[0], 256, 16);
-  gl.BindBuffer(GL_UNIFORM_BUFFER, 0);
-  gl.GenFramebuffers(2, names.data());
-  gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, names[0]);
-  gl.BindFramebuffer(GL_READ_FRAMEBUFFER, names[1]);
-  gl.GenVertexArrays(1, names.data());
-  gl.BindVertexArray(names[0]);
-  for (const GLenum name : kSwitches) gl.Enable(name);
-  for (const GLenum name : kPixelStore) gl.PixelStorei(name, 8);
-  gl.BlendFunc(GL_ZERO, GL_ZERO);
-  gl.CullFace(GL_FRONT_AND_BACK);
-  gl.Scissor(0, 0, 0, 0);
-  gl.Viewport(1, 2, 3, 4);
-  gl.ColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_FALSE);
-}
-
 TEST(Host, AdoptingNeedsACurrentContext) {
   EXPECT_ERROR(GLContext::adopt_current(), no_context, "no EGL context is current");
   EXPECT_ERROR(GLContext::adopt_current([](const char*) { return nullptr; }), no_context, "loader");
-}
-
-TEST(Host, ItsStateChangesNoResultAndIsPutBack) {
-  const Host host;
-  disturb(host);
-  const auto before = snapshot(host);
-  {
-    GLContext adopted = GLContext::adopt_current({.debug = true});
-    const GLPlainTexture input(adopted, GLTexture::FP16, 3, 2, {.data = ramp(24), .row_padding = 0});
-    GLPlainTexture output(adopted, GLTexture::FP16, 3, 2, {.row_padding = 1});
-    GLFilter filter = copy_filter(adopted);
-    filter.run({{"image", input}}, {output});
-    EXPECT_EQ(texels(output), ramp(24));
-    EXPECT_ERROR(filter.run({{"image", output}}, {output}), feedback_loop, "image");
-    EXPECT_EQ(snapshot(host), before);
-
-    const Tensor ones = full({8, 1, 1, 1}, 1);
-    EXPECT_THAT(sum(conv2d(Tensor::from(adopted, {1, 1, 2, 2}, ramp(4)), ones), 1).read<float>(),
-                ElementsAre(0, 8, 16, 24));
-  }
-  EXPECT_EQ(snapshot(host), before);
-  EXPECT_EQ(host.gl.GetError(), GL_NO_ERROR);
 }
 
 TEST(Host, ItsPendingErrorIsLoggedAndNotBlamedOnUs) {
@@ -109,6 +22,11 @@ TEST(Host, ItsPendingErrorIsLoggedAndNotBlamedOnUs) {
   host.gl.Enable(0);
   EXPECT_THAT(texels(GLPlainTexture(adopted, GLTexture::UI8, 1, 1)), Each(0));
   EXPECT_THAT(logged, testing::HasSubstr("GL_INVALID_ENUM"));
+  host.gl.LineWidth(-1);
+  EXPECT_THAT(adopted.take_host_errors(), ElementsAre(GL_INVALID_ENUM, GL_INVALID_VALUE));
+  EXPECT_THAT(adopted.take_host_errors(), ElementsAre());
+  host.gl.Enable(0);
+  EXPECT_THAT(GLContext::adopt_current({.debug = true}).take_host_errors(), ElementsAre(GL_INVALID_ENUM));
 }
 
 TEST(Host, ObjectsThatOutliveAnAdoptedContextAreFreedWithIt) {

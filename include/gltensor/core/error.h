@@ -17,7 +17,7 @@ enum class ErrorCode {
   unsupported,       ///< The device lacks something that the call needs, or the library something that a model does.
   invalid_state,     ///< The object was moved from, has nothing pending, or its context is gone.
   wrong_context,     ///< Objects of different contexts were mixed.
-  wrong_thread,      ///< The context is in use on another thread.
+  wrong_thread,      ///< The context is in use on another thread, or belongs to one.
   no_context,        ///< No OpenGL ES 3.0 context could be made or found.
   bad_shader,        ///< A shader does not preprocess, compile or link.
   out_of_memory,     ///< The driver ran out of memory.

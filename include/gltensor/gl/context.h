@@ -29,7 +29,7 @@ struct ContextOptions {
   /// upload buffers and recycled textures all give NaN. Unset, it is on if GLTENSOR_DEBUG is "1".
   std::optional<bool> debug{};
   /// An index into `GLContext::devices()`. Unset, it comes from GLTENSOR_DEVICE; without that, the first device that
-  /// works is taken, hardware before software. Adopted contexts ignore it, and `platform`.
+  /// works is taken, hardware before software. Adopted and shared contexts ignore it, and `platform`.
   std::optional<int> device{};
   Platform platform = Platform::any;
   LogCallback log{};
@@ -70,8 +70,13 @@ class GLContext {
   /// Throws `no_context` if there is none, or if it is not OpenGL ES 3.0 or later.
   [[nodiscard]] static GLContext adopt_current(const ContextOptions& options = {});
   /// The same for a context from any window system. gltensor cannot make that one current, so the host must have it
-  /// current for every call and destructor. `loader` is used during this call only.
+  /// current for every call and destructor. `loader` is used during this call only. A call from another thread than
+  /// this one throws `wrong_thread`, until `move_to_this_thread`.
   [[nodiscard]] static GLContext adopt_current(const GLLoader& loader, const ContextOptions& options = {});
+
+  /// Makes a context of gltensor's own that shares textures, buffers and fences with the EGL context that is current on
+  /// this thread. Any thread may then use it, while the host goes on drawing. Throws `no_context`.
+  [[nodiscard]] static GLContext share_current(const ContextOptions& options = {});
 
   /// The EGL devices, which may be none. Throws `no_context` if there is no EGL library.
   [[nodiscard]] static std::vector<DeviceInfo> devices();
@@ -86,6 +91,13 @@ class GLContext {
   [[nodiscard]] ContextStats stats() const;
   /// Waits until the GPU has done all the work given to it.
   void finish();
+  /// Makes the GPU hold back later work until `sync`, a `GLsync` that a sharing context has made and flushed. It
+  /// returns at once, and the host may then delete the fence. Throws `invalid_argument` if that is no fence.
+  void wait_for(void* sync);
+  /// The GL errors that the host had left pending, which gltensor had to clear. Each kind is listed once.
+  [[nodiscard]] std::vector<unsigned> take_host_errors();
+  /// For a context adopted with a loader, which the host has now made current on this thread. Others need no such call.
+  void move_to_this_thread();
 
   /// Keeps the context current, and the host's state set aside, across many calls, which makes small calls far cheaper.
   /// Scopes nest, and end on the thread that opened them. The GL state is gltensor's while one is open: leave GL calls

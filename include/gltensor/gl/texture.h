@@ -91,14 +91,32 @@ class GLPlainTexture : public GLTexture {
   /// and what `loadData` throws.
   GLPlainTexture(GLContext& context, Type type, int width, int height, const TextureOptions& options = {});
 
-  /// Borrows the host's GL_TEXTURE_2D, which must outlive the result. Its parameters are never changed, and neither
-  /// is `type`: where that is not renderable, a filter can read the texture but not write it.
+  /// Borrows the host's GL_TEXTURE_2D, which must outlive the result. Its parameters change no result and stay as they
+  /// are, and so does `type`: where that is not renderable, a filter can read the texture but not write it.
   /// Throws `invalid_argument` if `name` is no such texture. ES 3.1 drivers let the type and size be checked as well.
   [[nodiscard]] static GLPlainTexture wrap(GLContext& context, unsigned name, Type type, int width, int height,
                                            const TextureOptions& options = {});
+  /// A texture with the memory of an `EGLImage` of the context's display, to read or to draw to. The host keeps the
+  /// image. Throws `unsupported` without `Capabilities::egl_images`, and as `wrap` does.
+  [[nodiscard]] static GLPlainTexture from_egl_image(GLContext& context, void* image, Type type, int width, int height,
+                                                     const TextureOptions& options = {});
 
  private:
   explicit GLPlainTexture(std::shared_ptr<gl::Texture> texture);
+};
+
+/// A camera's or a decoder's frame, which shaders see as `UI8` whatever its format. It can only be read, and only
+/// clamped. Each throws `unsupported` without `Capabilities::external_textures`, and `invalid_argument`.
+class GLExternalTexture : public GLTexture {
+ public:
+  /// Borrows the host's GL_TEXTURE_EXTERNAL_OES, which must outlive the result. Its size is trusted.
+  [[nodiscard]] static GLExternalTexture wrap(GLContext& context, unsigned name, int width, int height,
+                                              TextureFilter filter = TextureFilter::nearest);
+  [[nodiscard]] static GLExternalTexture from_egl_image(GLContext& context, void* image, int width, int height,
+                                                        TextureFilter filter = TextureFilter::nearest);
+
+ private:
+  using GLTexture::GLTexture;
 };
 
 [[nodiscard]] std::string_view to_string(GLTexture::Type type) noexcept;

@@ -54,6 +54,11 @@ Tensor crop_and_resize(const Tensor& image, const Tensor& box, Size size,
                        const SampleOptions& options = {.border = Border::edge});
 /// Output position (x, y) shows the input at `matrix` * (x, y, 1). The matrix is [2, 3], and may be a plan's input.
 Tensor warp_affine(const Tensor& image, const Tensor& matrix, Size size, const SampleOptions& options = {});
+/// Output position (u, v), from 0 to 1, shows the input at `matrix` * (u, v, 0, 1). The matrix is 16 floats by columns,
+/// as GL and Android's `SurfaceTexture` have it, and may be a plan's input. Row 0 is at v = 0, which there is the
+/// bottom.
+Tensor warp_texture(const Tensor& image, const Tensor& matrix, Size size,
+                    const SampleOptions& options = {.border = Border::edge});
 /// Turns clockwise about the centre, with row 0 at the top, and keeps the size. The angle may be a plan's input.
 Tensor rotate(const Tensor& image, const Operand& radians, const SampleOptions& options = {});
 /// Exact clockwise quarter turns; an odd number swaps the sides.

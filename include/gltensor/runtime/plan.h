@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct PassInfo {
   int draws = 0;
   double gpu_seconds = 0;  ///< From `Plan::profile` only.
 };
+
+class PlanRun;
 
 /// A graph whose shaders, weights and textures are ready, to run for every frame. Move-only.
 class Plan {
@@ -37,6 +40,12 @@ class Plan {
   /// The same, with the first outputs going straight into `textures` as by `Tensor::write_to`.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures);
 
+  /// Begins a run and draws nothing, so that the host can spread it between its own frames. It throws as `run` does.
+  /// Until that run is done or destroyed, another one of this plan throws `invalid_state`.
+  [[nodiscard]] PlanRun start(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures = {});
+
+  /// An estimate of one run's multiply-adds, with other operations counted as such.
+  [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] std::vector<PassInfo> passes() const;
   /// Runs once, and times each pass alone: with timer queries where the driver has them, else by waiting for the GPU.
   [[nodiscard]] std::vector<PassInfo> profile(const std::vector<Tensor>& inputs);
@@ -45,8 +54,34 @@ class Plan {
 
  private:
   friend struct runtime::Access;
+  friend class PlanRun;
   struct Impl;
-  explicit Plan(std::unique_ptr<Impl> impl);
+  explicit Plan(std::shared_ptr<Impl> impl);
+
+  std::shared_ptr<Impl> impl_;
+};
+
+/// One run of a plan, in slices. Move-only. It keeps the plan, its inputs and its textures alive; the texels of those
+/// textures must be left alone until it is done. Destroying it abandons the run.
+class PlanRun {
+ public:
+  PlanRun(PlanRun&& other) noexcept;
+  PlanRun& operator=(PlanRun&& other) noexcept;
+  PlanRun(const PlanRun&) = delete;
+  PlanRun& operator=(const PlanRun&) = delete;
+  ~PlanRun();
+
+  /// Hands the GPU up to `work` more of `Plan::work`, and returns whether that was the last. It does not wait. A slice
+  /// has at least one row of one pass, or the whole of a user's filter. If it throws, the run is over and has no
+  /// outputs.
+  bool advance(std::int64_t work);
+  /// Throws `invalid_state` unless the run is done.
+  [[nodiscard]] const std::vector<Tensor>& outputs() const;
+
+ private:
+  friend class Plan;
+  struct Impl;
+  explicit PlanRun(std::unique_ptr<Impl> impl);
 
   std::unique_ptr<Impl> impl_;
 };

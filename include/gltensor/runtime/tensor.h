@@ -16,6 +16,7 @@ namespace gltensor {
 
 class GLBufferTensor;
 class GLLut;
+class TensorRead;
 
 namespace graph {
 struct Node;
@@ -93,6 +94,9 @@ class Tensor {
     }
   }
 
+  /// Starts what `read` does, and returns at once. Any number may be in flight, and none needs the tensor any more.
+  [[nodiscard]] TensorRead read_async() const;
+
   /// The same values, computed now and held on the GPU. It does not wait for the GPU. A constant stays on the CPU.
   [[nodiscard]] Tensor eval(const PlanOptions& options = {}) const;
 
@@ -110,6 +114,32 @@ class Tensor {
   void read_into(void* values, DataType read_as) const;
 
   mutable std::shared_ptr<const graph::Node> node_;
+};
+
+/// A tensor's values on their way to the host. Move-only, and it follows its context's rule on threads.
+class TensorRead {
+ public:
+  TensorRead(TensorRead&& other) noexcept;
+  TensorRead& operator=(TensorRead&& other) noexcept;
+  TensorRead(const TensorRead&) = delete;
+  TensorRead& operator=(const TensorRead&) = delete;
+  ~TensorRead();
+
+  /// Whether `get` would not have to wait.
+  [[nodiscard]] bool ready() const;
+  /// Waits if it must. It takes the types that `Tensor::read` does, and may be called again.
+  template <Element T>
+  [[nodiscard]] std::vector<T> get() {
+    return collect().read<T>();
+  }
+
+ private:
+  friend class Tensor;
+  struct Impl;
+  explicit TensorRead(std::unique_ptr<Impl> impl);
+  const Tensor& collect();
+
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace gltensor

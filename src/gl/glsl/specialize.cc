@@ -95,7 +95,8 @@ class Specializer {
       add(text("(gt_sample_{}(", function_suffix(storage)), macro);
     } else {
       add(text("{}({}(", storage.decode,
-               loads ? (safeguards_.checks_fetches ? "gt_checked_fetch" : "texelFetch") : "texture"),
+               loads ? (safeguards_.checks_fetches && !form.is_external ? "gt_checked_fetch" : "texelFetch")
+                     : "texture"),
           macro);
     }
     append(result_, texture);
@@ -157,6 +158,7 @@ class Specializer {
 std::string facts_uniform(std::size_t input) { return text("gt_facts{}", input); }
 
 std::string sampler_type(const InputForm& form) {
+  if (form.is_external) return "samplerExternalOES";
   const Components components = storage_of(form.type).components;
   const char* prefix = components == Components::floating ? "" : (components == Components::integer ? "i" : "u");
   return text("{}sampler2D{}", prefix, form.is_array_texture ? "Array" : "");
@@ -168,7 +170,11 @@ std::string specialize(const Unit& unit, Stage stage, const Interface& interface
   Tokens whole = generated(shaders::kPrecision);
   append(whole, library.needed_by(code));
   append(whole, code);
-  return text("#version {} es\n{}{}", unit.version, unit.directives, print(whole));
+  const bool has_external =
+      std::any_of(variant.inputs.begin(), variant.inputs.end(), [](const InputForm& form) { return form.is_external; });
+  return text("#version {} es\n{}{}{}", unit.version,
+              has_external ? "#extension GL_OES_EGL_image_external_essl3 : require\n" : "", unit.directives,
+              print(whole));
 }
 
 }  // namespace gltensor::gl::glsl

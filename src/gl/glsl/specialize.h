@@ -14,6 +14,7 @@ struct InputForm {
   GLTexture::Type type = GLTexture::FP16;
   bool is_array_texture = false;
   bool emulates_sampling = false;
+  bool is_external = false;
 
   bool operator==(const InputForm&) const = default;
 };

@@ -80,6 +80,15 @@ Tensor warp_affine(const Tensor& image, const Tensor& matrix, Size size, const S
               });
 }
 
+Tensor warp_texture(const Tensor& image, const Tensor& matrix, Size size, const SampleOptions& options) {
+  const Call op("warp_texture");
+  const NodePtr node = image_node(op, image);
+  return warp(op, node, parameters(op, "matrix", matrix, {16}), size, options, [&](Expr x, Expr y, const auto& m) {
+    const auto row = [&](int i) { return m(i) * (x / size.width) + m(4 + i) * (y / size.height) + m(12 + i); };
+    return std::array{row(0) / row(3) * node->shape[3], row(1) / row(3) * node->shape[2]};
+  });
+}
+
 Tensor rotate(const Tensor& image, const Operand& radians, const SampleOptions& options) {
   const Call op("rotate");
   const NodePtr node = image_node(op, image);
