@@ -14,15 +14,12 @@ namespace {
 class Standard {
  public:
   Standard(const onnx::Program& program, const CheckOptions& options, Precision precision)
-      : elementwise_(options.elementwise) {
+      : elementwise_(options.elementwise), requantizes_(program.requantizes()) {
     bool has_halves = precision == Precision::fp16;
     for (const onnx::Value& value : program.values) {
       has_halves = has_halves || (value.weight && value.weight.type() == DataType::float16);
     }
     for (const TensorInfo& output : program.outputs) has_halves = has_halves || output.type == DataType::float16;
-    // One step of difference in a quantised value spreads through the layers after it.
-    const auto quantizes = [](const onnx::Step& step) { return step.op->name.starts_with('Q'); };
-    requantizes_ = std::count_if(program.steps.begin(), program.steps.end(), quantizes) > 1;
     tolerance_ = options.tolerance.value_or(requantizes_ ? kQuantizedTolerance
                                             : has_halves ? kHalfTolerance
                                                          : kFloatTolerance);
@@ -57,7 +54,7 @@ class Standard {
 
  private:
   bool elementwise_;
-  bool requantizes_ = false;
+  bool requantizes_;
   double tolerance_ = 0;
 };
 

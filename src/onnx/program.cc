@@ -215,6 +215,13 @@ class Linker {
 
 }  // namespace
 
+bool Program::requantizes() const {
+  const auto quantizes = [](const Step& step) {
+    return step.op->name == "QuantizeLinear" || step.op->name.starts_with("QLinear");
+  };
+  return std::count_if(steps.begin(), steps.end(), quantizes) > 1;
+}
+
 Program link(const ModelProto& model, const Limits& limits) { return Linker(model, limits).run(); }
 
 }  // namespace gltensor::onnx

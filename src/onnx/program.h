@@ -39,6 +39,10 @@ struct Program {
   std::vector<Step> steps;
   std::int64_t weight_count = 0;
   Limits limits;
+
+  /// Whether it quantises more than once, so that one step of difference in a value spreads through the layers after
+  /// it.
+  [[nodiscard]] bool requantizes() const;
 };
 
 /// Throws `unsupported` with all that is, or else `bad_file` or `limit_exceeded` for the first fault.

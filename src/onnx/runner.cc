@@ -27,7 +27,9 @@ std::vector<Tensor> for_gpu(GLContext& context, const Program& program, std::vec
 }
 
 Runner::Runner(Program program, const ModelOptions& options)
-    : program_(std::move(program)), options_{.precision = options.precision}, max_plans_(options.max_plans) {
+    : program_(std::move(program)),
+      options_{.precision = program_.requantizes() ? Precision::fp32 : options.precision},
+      max_plans_(options.max_plans) {
   if (max_plans_ == 0) fail(ErrorCode::invalid_argument, "max_plans is 0; it must be at least 1");
 }
 

@@ -21,9 +21,8 @@ std::int64_t extreme_integer(std::minstd_rand& random) {
 }
 
 std::string varint(std::uint64_t value) {
-  std::string bytes;
-  protozero::add_varint_to_buffer(&bytes, value);
-  return bytes;
+  std::array<char, protozero::max_varint_length> bytes{};
+  return {bytes.data(), static_cast<std::size_t>(protozero::add_varint_to_buffer(bytes.data(), value))};
 }
 
 /// The fields of a message, each with its tag, or none if it is not one.

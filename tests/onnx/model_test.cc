@@ -147,6 +147,15 @@ TEST(Model, TakesNodesInAnyOrderAndChainsOfAnyLength) {
   EXPECT_THAT(builder.load()({full({1}, 0)})[0].read<float>(), ElementsAre(kLength));
 }
 
+TEST(Model, DoesNotRoundWhatItIsAboutToQuantize) {
+  ModelBuilder builder;
+  builder.input("x", {32}).weight("one", floats({}, {1})).node("QuantizeLinear", {"x", "one"}, {"q"});
+  builder.node("DequantizeLinear", {"q", "one"}, {"d"}).node("QuantizeLinear", {"d", "one"}, {"y"});
+  Model model = builder.output("y", DataType::uint8).load({.precision = Precision::fp16});
+  // As a half it would be 200.5, whose even neighbour is 200.
+  EXPECT_THAT(model.run(context(), {full({32}, 200.51)})[0].read<std::uint8_t>(), testing::Each(201));
+}
+
 TEST(Model, ExpandsFunctions) {
   ModelBuilder builder;
   builder.function("Leak", {"x", "top"}, {"y", "x"},

@@ -39,7 +39,8 @@ struct TensorInfo {
 [[nodiscard]] std::string to_string(const TensorInfo& info);
 
 struct ModelOptions {
-  Precision precision = Precision::fp32;  ///< For `Model::run`.
+  /// For `Model::run`. A quantised model ignores it: its tensors are bytes, and rounding its floats would change them.
+  Precision precision = Precision::fp32;
   /// How many plans `Model::run` keeps. The one used longest ago makes way for a new one.
   std::size_t max_plans = 4;
   /// The only folder that external data is read from. By default it is the file's, and a model in memory has none.
