@@ -46,7 +46,8 @@ Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement) {
       turns[i] = std::min<std::int64_t>(kLanes, loop.extents[i]);
   }
   // So does a short inner loop, such as a window's row, whose addresses then need no division.
-  if (product_of(turns) == 1 && loop.extents.back() <= std::min<std::int64_t>(most, 7)) turns.back() = loop.extents.back();
+  if (product_of(turns) == 1 && loop.extents.back() <= std::min<std::int64_t>(most, 7))
+    turns.back() = loop.extents.back();
   return turns;
 }
 
