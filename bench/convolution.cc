@@ -9,18 +9,14 @@ namespace {
 
 using namespace gltensor;
 
-constexpr int kAutomatic = 0;
-constexpr int kGeneral = -1;
-
-/// The arguments are the window, the channels, the side, the bits of storage, and the planes or one of the above.
+/// The arguments are the window, the channels, the side, the bits of storage, and the number of the variant.
 void convolution(benchmark::State& state) {
   const std::int64_t window = state.range(0);
   const std::int64_t channels = state.range(1);
   const std::int64_t side = state.range(2);
-  const auto variant = static_cast<int>(state.range(4));
-  const runtime::Tuning tuning{
-      .options = {.precision = state.range(3) == 16 ? Precision::fp16 : Precision::fp32},
-      .convolution = {.general = variant == kGeneral, .planes = std::max(variant, 0), .draw_per_bank = true}};
+  const kernels::Variant& variant = kernels::kVariants.at(state.range(4));
+  const runtime::Tuning tuning = runtime::all_with(variant, {state.range(3) == 16 ? Precision::fp16 : Precision::fp32});
+  state.SetLabel(std::string(variant.name));
   const GLContext::Scope scope(context());
   const Shape shape{1, channels, side, side};
   const Shape kernel{channels, channels, window, window};
@@ -42,19 +38,21 @@ void convolution(benchmark::State& state) {
   state.counters["draws"] = plan.passes().at(0).draws;
 }
 
-void with_variants(benchmark::internal::Benchmark* family, const std::vector<int>& variants) {
+void with_variants(benchmark::internal::Benchmark* family, int first, int end) {
   for (const std::vector<std::int64_t>& layer :
        {std::vector<std::int64_t>{3, 32, 128}, {3, 64, 56}, {1, 96, 56}, {1, 512, 14}}) {
-    for (const int variant : variants) {
+    for (int variant = first; variant < end; ++variant) {
       family->Args({layer[0], layer[1], layer[2], 16, variant});
-      if (variant == kAutomatic) family->Args({layer[0], layer[1], layer[2], 32, variant});
+      if (variant == 0) family->Args({layer[0], layer[1], layer[2], 32, variant});
     }
   }
   family->ArgNames({"window", "channels", "side", "bits", "variant"})->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
-BENCHMARK(convolution)->Apply([](auto* family) { with_variants(family, {kAutomatic}); });
-BENCHMARK(convolution)->Name("variants")->Apply([](auto* family) { with_variants(family, {kGeneral, 1, 2, 4}); });
+BENCHMARK(convolution)->Apply([](auto* family) { with_variants(family, 0, 1); });
+BENCHMARK(convolution)->Name("variants")->Apply([](auto* family) {
+  with_variants(family, 1, kernels::kVariants.size());
+});
 
 }  // namespace
 }  // namespace bench

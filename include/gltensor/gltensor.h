@@ -31,3 +31,4 @@
 #include "gltensor/runtime/reductions.h"
 #include "gltensor/runtime/resampling.h"
 #include "gltensor/runtime/tensor.h"
+#include "gltensor/runtime/tune.h"

@@ -1,22 +1,14 @@
 #include <algorithm>
-#include <chrono>
+#include <numeric>
 
 #include "cli/job.h"
 #include "cli/report.h"
 #include "cli/values.h"
+#include "core/files.h"
+#include "core/timing.h"
 
 namespace gltensor::cli {
 namespace {
-
-class Stopwatch {
- public:
-  [[nodiscard]] double milliseconds() const {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 double median_of(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -42,9 +34,14 @@ Report time_layers(Plan& plan, const std::vector<Tensor>& inputs, std::size_t ru
     const std::vector<PassInfo> timed = plan.profile(inputs);
     for (std::size_t i = 0; i < passes.size(); ++i) times[i].push_back(timed[i].gpu_seconds * 1000);
   }
+  std::vector<double> medians(passes.size());
+  std::transform(times.begin(), times.end(), medians.begin(), median_of);
+  const double total = std::accumulate(medians.begin(), medians.end(), 0.0);
   Report layers = Report::array();
   for (std::size_t i = 0; i < passes.size(); ++i) {
-    layers.push_back({{"ms", median_of(times[i])},
+    layers.push_back({{"ms", medians[i]},
+                      {"share", medians[i] / total},
+                      {"gflops", passes[i].operations / medians[i] / 1e6},
                       {"draws", passes[i].draws},
                       {"shape", graph::sizes_of(passes[i].shape)},
                       {"name", passes[i].name}});
@@ -52,51 +49,69 @@ Report time_layers(Plan& plan, const std::vector<Tensor>& inputs, std::size_t ru
   return layers;
 }
 
+/// The passes end to end, in the trace event format that Chrome and Perfetto open. Its times are microseconds.
+void save_trace(const Report& layers, const std::filesystem::path& file) {
+  Report events = Report::array();
+  double start = 0;
+  for (const Report& layer : layers) {
+    const double duration = layer["ms"].get<double>() * 1000;
+    events.push_back({{"name", layer["name"]},
+                      {"ph", "X"},
+                      {"ts", start},
+                      {"dur", duration},
+                      {"pid", 1},
+                      {"tid", 1},
+                      {"args", layer}});
+    start += duration;
+  }
+  blame(file.string(), [&] { write_file(file, {Report{{"traceEvents", events}}.dump()}); });
+}
+
 Report measure(const Job& job, const BenchOptions& options) {
   constexpr double kMilliseconds = 2000;
   constexpr std::size_t kFewestRuns = 5;
   constexpr std::size_t kMostRuns = 1000;
-  GLContext context;
+  GLContext context = open_context(job.engine);
   Progress progress;
   const Stopwatch opened;
   LoadedJob loaded(context, job, Missing::make_up);
-  std::vector<Tensor>& inputs = loaded.inputs.tensors;
-  // A plan uploads the same host values only once, where it would fit a photo again in each run.
-  for (Tensor& input : inputs) input = runtime::Access::tensor(graph::constant(input.shape(), values_of(input)));
+  const std::vector<Tensor> inputs = on_host(loaded.inputs.tensors);
   progress.show("compiling shaders");
   run_to_end(context, loaded.runner, inputs);
-  const double first_run = opened.milliseconds();
+  const double first_run = opened.seconds() * 1000;
 
   const std::uint64_t draws_before = context.stats().draws;
   std::vector<double> times;
   const Stopwatch all;
   const auto wants_more = [&] {
     if (options.runs > 0) return std::ssize(times) < options.runs;
-    return times.size() < kFewestRuns || (times.size() < kMostRuns && all.milliseconds() < kMilliseconds);
+    return times.size() < kFewestRuns || (times.size() < kMostRuns && all.seconds() * 1000 < kMilliseconds);
   };
   while (wants_more()) {
     progress.show(text("run {}", times.size() + 1));
     const Stopwatch one;
     run_to_end(context, loaded.runner, inputs);
-    times.push_back(one.milliseconds());
+    times.push_back(one.seconds() * 1000);
   }
   Plan* plan = loaded.runner.plan_for(context, inputs);
   const Capabilities& device = context.capabilities();
   Report report{{"model", job.model.string()},
                 {"renderer", device.renderer},
                 {"profile", device.profile == Profile::minimal ? "minimal" : "native"},
-                {"precision", job.precision == Precision::fp16 ? "fp16" : "fp32"},
+                {"precision", job.engine.precision == Precision::fp16 ? "fp16" : "fp32"},
                 {"median_ms", median_of(times)},
                 {"min_ms", *std::min_element(times.begin(), times.end())},
                 {"runs", times.size()},
                 {"first_run_ms", first_run},
                 {"draws", (context.stats().draws - draws_before) / times.size()},
-                {"programs", context.stats().programs_compiled},
+                {"programs_compiled", context.stats().programs_compiled},
+                {"programs_loaded", context.stats().programs_loaded},
                 {"gpu_bytes", plan ? plan->gpu_bytes() : context.stats().live_bytes}};
-  if (!options.layers) return report;
+  if (!options.layers && options.trace.empty()) return report;
   if (!plan) fail(ErrorCode::unsupported, "--layers needs a plan, and this model's shapes depend on its data");
   progress.show("timing each pass");
   report["layers"] = time_layers(*plan, inputs, std::min(times.size(), kFewestRuns));
+  if (!options.trace.empty()) save_trace(report["layers"], options.trace);
   return report;
 }
 

@@ -2,9 +2,9 @@
 #include <iostream>
 #include <map>
 
-#include "cli/difference.h"
 #include "cli/job.h"
 #include "cli/values.h"
+#include "graph/difference.h"
 #include "onnx/loading.h"
 
 namespace gltensor::cli {
@@ -20,9 +20,9 @@ class Standard {
       has_halves = has_halves || (value.weight && value.weight.type() == DataType::float16);
     }
     for (const TensorInfo& output : program.outputs) has_halves = has_halves || output.type == DataType::float16;
-    tolerance_ = options.tolerance.value_or(requantizes_ ? kQuantizedTolerance
-                                            : has_halves ? kHalfTolerance
-                                                         : kFloatTolerance);
+    tolerance_ = options.tolerance.value_or(requantizes_ ? graph::kQuantizedTolerance
+                                            : has_halves ? graph::kHalfTolerance
+                                                         : graph::kFloatTolerance);
   }
 
   /// What is wrong, or nothing. It raises `worst` to the output's relative L2 error.
@@ -32,10 +32,10 @@ class Standard {
     }
     const graph::HostPtr a = values_of(found);
     const graph::HostPtr b = values_of(expected);
-    const Difference difference(*a, *b);
+    const graph::Difference difference(*a, *b);
     worst = std::max(worst, difference.relative_l2);
     const auto describe = [&](std::optional<std::size_t> i) {
-      return i ? text("element {} is {}, and not {}", *i, number_at(*a, *i), number_at(*b, *i)) : "";
+      return i ? text("element {} is {}, and not {}", *i, a->number(*i), b->number(*i)) : "";
     };
     const bool is_level = requantizes_ && (found.type() == DataType::int8 || found.type() == DataType::uint8);
     if (elementwise_) return describe(difference.not_close);
@@ -102,8 +102,8 @@ Verdict check_case(GLContext& context, const std::filesystem::path& folder, cons
 
 }  // namespace
 
-int check(const CheckOptions& options, Precision precision) {
-  GLContext context;
+int check(const CheckOptions& options, const Engine& engine) {
+  GLContext context = open_context(engine);
   std::map<std::string, int> counts;
   std::string first_failure;
   {
@@ -113,7 +113,7 @@ int check(const CheckOptions& options, Precision precision) {
       progress.show(text("case {} of {}: {}", i + 1, options.cases.size(), folder.string()));
       Verdict verdict;
       try {
-        verdict = check_case(context, folder, options, precision);
+        verdict = check_case(context, folder, options, engine.precision);
       } catch (const std::runtime_error& error) {
         verdict = {"refused", error.what()};
       }

@@ -10,12 +10,17 @@
 
 namespace gltensor::cli {
 
+struct Engine {
+  Precision precision = Precision::fp32;
+  std::filesystem::path cache;
+};
+
 /// What the subcommands that run a model share.
 struct Job {
   std::filesystem::path model;
   std::vector<std::string> inputs;  ///< Each is FILE or NAME=FILE.
   PhotoOptions photo;
-  Precision precision = Precision::fp32;
+  Engine engine;
 };
 
 struct RunOptions {
@@ -35,13 +40,15 @@ struct CheckOptions {
 
 struct BenchOptions {
   bool layers = false;
+  std::filesystem::path trace;
   int runs = 0;  ///< 0 leaves it to the clock.
 };
 
 int info(const std::filesystem::path& model, bool as_json);
 int run(const Job& job, const RunOptions& options);
-int check(const CheckOptions& options, Precision precision);
+int check(const CheckOptions& options, const Engine& engine);
 int bench(const Job& job, const BenchOptions& options, bool as_json);
+int tune(const Job& job, double seconds, bool as_json);
 int compare(const Job& job, double tolerance);
 int list_operators();
 

@@ -1,21 +1,21 @@
 // Half storage against float32, one layer at a time.
 #include <algorithm>
 
-#include "cli/difference.h"
 #include "cli/job.h"
 #include "cli/values.h"
+#include "graph/difference.h"
 #include "onnx/recording.h"
 
 namespace gltensor::cli {
 namespace {
 
 /// What is amiss with half storage's values, or nothing.
-std::string fault_of(const Difference& difference, double tolerance) {
+std::string fault_of(const graph::Difference& difference, double tolerance) {
   if (difference.not_finite_alike) return "overflows";
   return difference.relative_l2 > tolerance ? "drifts" : "";
 }
 
-std::string row_of(const Difference& difference, double tolerance, const std::string& name) {
+std::string row_of(const graph::Difference& difference, double tolerance, const std::string& name) {
   return text("{:9.2e}  {:9.3g}  {:9}  {}\n", difference.relative_l2, difference.largest_expected,
               fault_of(difference, tolerance), name);
 }
@@ -35,7 +35,7 @@ std::string compare_layers(const onnx::Program& program, const std::vector<Tenso
       const Tensor& expected = full.value(id) = full.value(id).eval();
       const Tensor& found = halved.value(id) = halved.value(id).eval({.precision = Precision::fp16});
       if (found.shape() != expected.shape()) return first.empty() ? step.label + " changes its shape" : first;
-      const Difference difference(*values_of(found), *values_of(expected));
+      const graph::Difference difference(*values_of(found), *values_of(expected));
       progress.print(row_of(difference, tolerance, step.label));
       const std::string fault = fault_of(difference, tolerance);
       if (first.empty() && !fault.empty()) first = text("{} {}", step.label, fault);
@@ -47,7 +47,7 @@ std::string compare_layers(const onnx::Program& program, const std::vector<Tenso
 }  // namespace
 
 int compare(const Job& job, double tolerance) {
-  GLContext context;
+  GLContext context = open_context(job.engine);
   Progress progress;
   const LoadedJob loaded(context, job);
   const onnx::Program& program = loaded.runner.program();

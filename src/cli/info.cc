@@ -24,6 +24,7 @@ Report describe_device(bool with_extensions) {
                 {"float_filtering", found.float_filtering},
                 {"border_clamp", found.border_clamp},
                 {"gpu_timers", found.gpu_timers},
+                {"program_binaries", found.program_binaries},
                 {"egl_images", found.egl_images},
                 {"external_textures", found.external_textures},
                 {"devices", Report::array()}};

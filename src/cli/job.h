@@ -6,6 +6,11 @@
 
 namespace gltensor::cli {
 
+/// Its warnings go to standard error. Call it before any thread starts.
+GLContext open_context(const Engine& engine);
+/// The same values as constants. A plan uploads those only once, where it would fit a photo again in each run.
+std::vector<Tensor> on_host(std::vector<Tensor> tensors);
+
 /// A job's model and inputs, loaded.
 struct LoadedJob {
   LoadedJob(GLContext& context, const Job& job, Missing missing = Missing::refuse);

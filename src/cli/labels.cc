@@ -58,7 +58,7 @@ std::string top_classes(const std::vector<Tensor>& outputs, const std::vector<st
     std::string lines;
     for (std::int64_t item = 0; item < items; ++item) {
       std::vector<double> scores;
-      for (std::size_t i = 0; i < labels.size(); ++i) scores.push_back(number_at(*values, item * labels.size() + i));
+      for (std::size_t i = 0; i < labels.size(); ++i) scores.push_back(values->number(item * labels.size() + i));
       if (items > 1) lines += text("item {}:\n", item);
       lines += rank_classes(std::move(scores), is_floating(output.type()), labels, count);
     }

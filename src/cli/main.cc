@@ -1,11 +1,10 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <cstdlib>
 #include <iostream>
 
 #include "cli/commands.h"
-#include "cli/difference.h"
+#include "graph/difference.h"
 
 namespace gltensor::cli {
 namespace {
@@ -22,6 +21,7 @@ class CommandLine {
     add_run();
     add_check();
     add_bench();
+    add_tune();
     add_compare();
     add("operators", "List the ONNX operators, as Markdown", list_operators);
   }
@@ -32,7 +32,6 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kWrongUsage;
     }
-    use_cache();
     return chosen_();
   }
 
@@ -59,9 +58,10 @@ class CommandLine {
   }
 
   void add_engine_options(CLI::App& command) {
-    add_choice(command, "--precision", job_.precision, {{"fp32", Precision::fp32}, {"fp16", Precision::fp16}},
+    add_choice(command, "--precision", job_.engine.precision, {{"fp32", Precision::fp32}, {"fp16", Precision::fp16}},
                "How float32 tensors are stored");
-    command.add_option("--cache", cache_, "Keep compiled shaders in this folder")->type_name("DIR");
+    command.add_option("--cache", job_.engine.cache, "Keep compiled shaders and tuning results in this folder")
+        ->type_name("DIR");
   }
 
   void add_job_options(CLI::App& command) {
@@ -109,7 +109,7 @@ class CommandLine {
   }
 
   void add_check() {
-    CLI::App& command = add("check", "Run ONNX test cases", [this] { return check(check_, job_.precision); });
+    CLI::App& command = add("check", "Run ONNX test cases", [this] { return check(check_, job_.engine); });
     command.add_option("cases", check_.cases, "Folders with model.onnx and test_data_set_N")
         ->required()
         ->type_name("CASE_DIR");
@@ -127,8 +127,20 @@ class CommandLine {
     add_job_options(command);
     command.add_flag("--json", json_, "Print one JSON object");
     command.add_flag("--layers", bench_.layers, "Time each pass too");
+    command.add_option("--trace", bench_.trace, "Write those times as a Chrome trace")->type_name("FILE");
     command.add_option("--runs", bench_.runs, "How many runs to time; by default those of 2 seconds")
         ->check(CLI::PositiveNumber);
+  }
+
+  void add_tune() {
+    CLI::App& command =
+        add("tune", "Find the fastest kernels for a model on this GPU", [this] { return tune(job_, budget_, json_); });
+    add_job_options(command);
+    command.get_option("--cache")->required();
+    command.add_flag("--json", json_, "Print one JSON object");
+    command.add_option("--budget", budget_, "Start no further variant after this many seconds")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
   }
 
   void add_compare() {
@@ -140,23 +152,14 @@ class CommandLine {
         ->capture_default_str();
   }
 
-  /// Points the drivers' own shader caches at the folder.
-  void use_cache() const {
-    if (cache_.empty()) return;
-    std::filesystem::create_directories(cache_);
-    for (const char* variable : {"MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"}) {
-      setenv(variable, cache_.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
-    }
-  }
-
   CLI::App app_{"Runs ONNX models in OpenGL ES 3.0 fragment shaders.", "gltensor"};
   std::function<int()> chosen_;
   Job job_;
   RunOptions run_;
   CheckOptions check_;
   BenchOptions bench_;
-  std::filesystem::path cache_;
-  double drift_ = kHalfTolerance;
+  double budget_ = 60;
+  double drift_ = graph::kHalfTolerance;
   bool json_ = false;
 };
 

@@ -109,7 +109,7 @@ NpyNumber number_from(std::string_view bytes, const NpyHeader& header) {
 bool store_exactly(graph::HostData& values, std::size_t index, const NpyNumber& number) {
   if (is_floating(values.type())) {
     values.set(index, graph::from_float(static_cast<float>(number.real)));
-    return std::isinf(number_at(values, index)) == std::isinf(number.real);
+    return std::isinf(values.number(index)) == std::isinf(number.real);
   }
   values.set(index, values.type() == DataType::boolean ? number.whole != 0 : number.whole.value_or(0));
   return number.whole == values.get(index);

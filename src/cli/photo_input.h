@@ -13,10 +13,10 @@ enum class Fit { stretch, crop, pad };
 
 /// A model takes `(pixel - mean) / deviation`, with pixels from 0 to 255 and in the order of its channels.
 struct PhotoOptions {
-  std::vector<float> mean;
-  std::vector<float> deviation;
+  std::vector<float> mean{};
+  std::vector<float> deviation{};
   bool bgr = false;
-  std::vector<int> size;  ///< The width and the height, or nothing.
+  std::vector<int> size{};  ///< The width and the height, or nothing.
   Fit fit = Fit::stretch;
 };
 

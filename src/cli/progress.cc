@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/format.h"
+#include "core/timing.h"
 
 namespace gltensor::cli {
 
@@ -41,12 +42,11 @@ void Progress::erase() {
 
 void Progress::tick() {
   using namespace std::chrono_literals;
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   std::unique_lock lock(mutex_);
   for (auto wait = 500ms; !ended_.wait_for(lock, wait, [&] { return done_; }); wait = 200ms) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     // Short enough not to wrap, which would leave lines behind.
-    std::cerr << text("\r{:.0f} s  {:.70}\x1b[K", elapsed.count(), activity_);
+    std::cerr << text("\r{:.0f} s  {:.70}\x1b[K", watch.seconds(), activity_);
     visible_ = true;
   }
 }

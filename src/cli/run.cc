@@ -53,7 +53,7 @@ int run(const Job& job, const RunOptions& options) {
   if (options.image && !options.image->empty())
     blame(options.image->string(), [&] { check_photo_path(*options.image); });
   warn_of_unit_scale(job.photo);
-  GLContext context;
+  GLContext context = open_context(job.engine);
   Progress progress;
   LoadedJob loaded(context, job);
   for (const std::filesystem::path& folder : {options.folder, options.image.value_or("").parent_path()}) {

@@ -12,9 +12,4 @@ inline graph::HostPtr values_of(const Tensor& x) {
   return runtime::host_values(runtime::Access::node(x));
 }
 
-inline double number_at(const graph::HostData& values, std::size_t index) {
-  const graph::Scalar value = values.get(index);
-  return is_floating(values.type()) ? graph::as_float(value) : static_cast<double>(value);
-}
-
 }  // namespace gltensor::cli

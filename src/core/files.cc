@@ -6,6 +6,17 @@
 #include "core/format.h"
 
 namespace gltensor {
+namespace {
+
+std::string read_from(std::ifstream& file, std::uint64_t offset, std::size_t length) {
+  std::string bytes(length, '\0');
+  if (!file || !file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
+    fail(ErrorCode::bad_file, "it cannot be read: {}", std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+}  // namespace
 
 std::uint64_t size_of_file(const std::filesystem::path& path) {
   std::error_code error;
@@ -19,18 +30,16 @@ std::uint64_t size_of_file(const std::filesystem::path& path) {
 }
 
 std::string read_part(const std::filesystem::path& path, std::uint64_t offset, std::size_t length) {
-  std::string bytes(length, '\0');
   std::ifstream file(path, std::ios::binary);
-  if (!file || !file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
-    fail(ErrorCode::bad_file, "it cannot be read: {}", std::generic_category().message(errno));
-  }
-  return bytes;
+  return read_from(file, offset, length);
 }
 
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
-  const std::uint64_t size = size_of_file(path);
+  std::uint64_t size = size_of_file(path);
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (file) size = file.tellg();  // another file may have taken the name meanwhile
   if (size > most_bytes) fail(ErrorCode::limit_exceeded, "it has {} bytes; the limit is {}", size, most_bytes);
-  return read_part(path, 0, size);
+  return read_from(file, 0, size);
 }
 
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {

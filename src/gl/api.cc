@@ -84,6 +84,7 @@ void Api::load_optional(const GLLoader& loader) {
   };
   load(optional.GetGraphicsResetStatus, "glGetGraphicsResetStatus", "robustness", true);
   load(optional.EGLImageTargetTexture2D, "glEGLImageTargetTexture2D", "EGL_image", false);
+  load(optional.MaxShaderCompilerThreads, "glMaxShaderCompilerThreads", "parallel_shader_compile", false);
   load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", true);
   load(optional.Enablei, "glEnablei", "draw_buffers_indexed", true);
   load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", true);

@@ -22,17 +22,17 @@ namespace gltensor::gl {
   X(FenceSync) X(Finish) X(Flush) X(FramebufferTexture2D) X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) \
   X(GenFramebuffers) X(GenQueries) X(GenSamplers) X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) \
   X(GetActiveUniform) X(GetActiveUniformBlockName) X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) \
-  X(GetAttribLocation) X(GetFloatv) X(GetInteger64i_v) X(GetInteger64v) X(GetIntegeri_v) \
-  X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) X(GetQueryiv) X(GetShaderInfoLog) \
+  X(GetAttribLocation) X(GetFloatv) X(GetInteger64i_v) X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) \
+  X(GetProgramBinary) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) X(GetQueryiv) X(GetShaderInfoLog) \
   X(GetShaderiv) X(GetString) X(GetStringi) X(GetTexParameteriv) X(GetUniformLocation) X(Hint) \
   X(InvalidateFramebuffer) X(IsEnabled) X(IsSync) X(IsTexture) X(LinkProgram) X(MapBufferRange) \
-  X(PauseTransformFeedback) X(PixelStorei) X(ReadPixels) X(ResumeTransformFeedback) X(SamplerParameteri) \
-  X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) \
-  X(Uniform1iv) X(Uniform1uiv) X(Uniform2fv) X(Uniform2iv) X(Uniform2uiv) X(Uniform3fv) X(Uniform3iv) X(Uniform3uiv) \
-  X(Uniform4fv) X(Uniform4iv) X(Uniform4uiv) X(UniformBlockBinding) X(UniformMatrix2fv) X(UniformMatrix2x3fv) \
-  X(UniformMatrix2x4fv) X(UniformMatrix3fv) X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) \
-  X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) X(UnmapBuffer) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) \
-  X(Viewport) X(WaitSync)
+  X(PauseTransformFeedback) X(PixelStorei) X(ProgramBinary) X(ProgramParameteri) X(ReadPixels) \
+  X(ResumeTransformFeedback) X(SamplerParameteri) X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) \
+  X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) X(Uniform1iv) X(Uniform1uiv) X(Uniform2fv) X(Uniform2iv) \
+  X(Uniform2uiv) X(Uniform3fv) X(Uniform3iv) X(Uniform3uiv) X(Uniform4fv) X(Uniform4iv) X(Uniform4uiv) \
+  X(UniformBlockBinding) X(UniformMatrix2fv) X(UniformMatrix2x3fv) X(UniformMatrix2x4fv) X(UniformMatrix3fv) \
+  X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) \
+  X(UnmapBuffer) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) X(Viewport) X(WaitSync)
 #define GLTENSOR_GL31_FUNCTIONS(X) \
   X(DispatchCompute) X(GetProgramResourceIndex) X(GetProgramResourceiv) X(GetTexLevelParameteriv) X(MemoryBarrier)
 // clang-format on
@@ -88,6 +88,7 @@ struct Function<Result (*)(Args...)> {
 struct OptionalFunctions {
   GLenum (*GetGraphicsResetStatus)() = nullptr;
   void (*EGLImageTargetTexture2D)(GLenum, void*) = nullptr;
+  void (*MaxShaderCompilerThreads)(GLuint) = nullptr;
   // These three come together.
   GLboolean (*IsEnabledi)(GLenum, GLuint) = nullptr;
   void (*Enablei)(GLenum, GLuint) = nullptr;

@@ -14,6 +14,7 @@
 
 #include "core/logger.h"
 #include "gl/api.h"
+#include "gl/disk_cache.h"
 #include "gl/driver_traits.h"
 #include "gl/egl_context.h"
 #include "gl/handle.h"
@@ -41,6 +42,7 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] bool is_closing() const { return closing_; }
   [[nodiscard]] const Logger& log() const { return log_; }
   [[nodiscard]] ContextStats& stats() { return stats_; }
+  [[nodiscard]] DiskCache& cache() { return *cache_; }
   [[nodiscard]] Registry& registry() { return *registry_; }
 
   /// Throws for any GL error since the last check. `doing` reads as "making a texture".
@@ -104,6 +106,7 @@ class Device : public std::enable_shared_from_this<Device> {
   std::optional<Api> api_;
   std::optional<Registry> registry_;
   std::optional<HostState> host_;
+  std::optional<DiskCache> cache_;
   Capabilities capabilities_;
   DriverTraits traits_;
   ContextStats stats_;

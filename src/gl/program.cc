@@ -1,6 +1,7 @@
 #include "gl/program.h"
 
 #include <array>
+#include <cstring>
 
 #include "core/integers.h"
 
@@ -9,6 +10,7 @@ namespace {
 
 // Holds any name, since GLSL ES limits identifiers to 1024 characters, and as much of a log as is worth reading.
 constexpr GLsizei kLongestText = 8192;
+constexpr std::string_view kProgramEntry = "program";
 
 /// The text that `query` writes, given a capacity, a place for the length and a buffer.
 template <class Query>
@@ -29,6 +31,11 @@ const char* stage_name(Kind kind) {
 Program::Program(Device& device, const std::vector<Source>& sources)
     : device_(device), program_(device, Kind::program) {
   const Api& gl = device.gl();
+  if (device.cache().enabled() && device.capabilities().program_binaries) {
+    for (const Source& source : sources) cache_key_ += source.text;
+    if (load_binary()) return;
+    gl.ProgramParameteri(name(), GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+  }
   for (const Source& source : sources) {
     device.log()(LogLevel::debug, "compiling this {} shader:\n{}", stage_name(source.kind), source.text);
     const GLuint shader = shaders_.emplace_back(source.kind, Handle(device, source.kind)).second.name();
@@ -57,6 +64,34 @@ void Program::link() {
     if (linked) gl.DetachShader(name(), id);
   }
   if (!linked) fail(ErrorCode::bad_shader, "the shaders do not link:\n{}", log());
+  if (!cache_key_.empty()) store_binary();
+  cache_key_ = {};
+}
+
+// An entry is the binary's format and then the binary.
+bool Program::load_binary() {
+  const std::optional<std::string> entry = device_.cache().load(kProgramEntry, cache_key_);
+  GLenum format = 0;
+  if (!entry || entry->size() <= sizeof format) return false;
+  std::memcpy(&format, entry->data(), sizeof format);
+  device_.check("loading a program");
+  device_.gl().ProgramBinary(name(), format, entry->data() + sizeof format,
+                             static_cast<GLsizei>(entry->size() - sizeof format));
+  // A driver may refuse its own binaries after an update that its version does not show.
+  if (device_.was_refused("loading a program") || !parameter(GL_LINK_STATUS)) return false;
+  ++device_.stats().programs_loaded;
+  cache_key_ = {};
+  return true;
+}
+
+void Program::store_binary() const {
+  GLenum format = 0;
+  GLsizei length = parameter(GL_PROGRAM_BINARY_LENGTH);
+  std::string entry(sizeof format + length, '\0');
+  device_.gl().GetProgramBinary(name(), length, &length, &format, entry.data() + sizeof format);
+  if (device_.was_refused("saving a program") || length == 0) return;
+  std::memcpy(entry.data(), &format, sizeof format);
+  device_.cache().store(kProgramEntry, cache_key_, std::string_view(entry).substr(0, sizeof format + length));
 }
 
 void Program::use() const {

@@ -7,7 +7,7 @@
 
 namespace gltensor::gl {
 
-/// A GL program. Construction only submits it, so that a driver can compile several at once.
+/// A GL program. Construction loads it from the cache or only submits it, so that a driver can compile several at once.
 class Program {
  public:
   struct Resource {
@@ -42,6 +42,8 @@ class Program {
   [[nodiscard]] GLint location(const std::string& uniform) const;
 
  private:
+  bool load_binary();
+  void store_binary() const;
   [[nodiscard]] GLint parameter(GLenum name) const;
   [[nodiscard]] std::string log() const;
   template <class Query>
@@ -50,6 +52,7 @@ class Program {
   Device& device_;
   Handle program_;
   std::vector<std::pair<Kind, Handle>> shaders_;  // until it is linked
+  std::string cache_key_;                         // while the cache lacks it
 };
 
 }  // namespace gltensor::gl

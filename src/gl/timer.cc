@@ -1,8 +1,9 @@
 #include "gl/timer.h"
 
-#include <chrono>
 #include <limits>
 #include <optional>
+
+#include "core/timing.h"
 
 namespace gltensor::gl {
 namespace {
@@ -31,20 +32,20 @@ double time_on_gpu(Device& device, const std::function<void()>& work) {
   const Api& gl = device.gl();
   const Handle query = has_free_timer(device) ? Handle(device, Kind::query) : Handle();
   device.finish();
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   {
     std::optional<ActiveQuery> active;
     if (query) active.emplace(gl, query.name());
     work();
   }
   device.finish();
-  const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
+  const double waited = watch.seconds();
   // The query's 32 bits of nanoseconds hold about four seconds, and a change of clock speed voids it.
   constexpr double kNanosecond = 1e-9;
-  if (!query || waited.count() > std::numeric_limits<GLuint>::max() * kNanosecond) return waited.count();
+  if (!query || waited > std::numeric_limits<GLuint>::max() * kNanosecond) return waited;
   GLuint nanoseconds = 0;
   gl.GetQueryObjectuiv(query.name(), GL_QUERY_RESULT, &nanoseconds);
-  return gl.integer(GL_GPU_DISJOINT_EXT) ? waited.count() : nanoseconds * kNanosecond;
+  return gl.integer(GL_GPU_DISJOINT_EXT) ? waited : nanoseconds * kNanosecond;
 }
 
 }  // namespace gltensor::gl

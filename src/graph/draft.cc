@@ -96,7 +96,9 @@ Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
   if (const auto* reduce = node->as<Reduce>()) {
     const Expr body = substitute(*node, reduce->formula, reduce->body, at);
     stage_.loop = {body.id, reduce->combine, reduce->loops, node->type};
-    stage_.blocking = {follow_axis(reduce->blocking.lanes, at), follow_axis(reduce->blocking.planes, at)};
+    stage_.blocking = {follow_axis(reduce->blocking.lanes, at), follow_axis(reduce->blocking.planes, at),
+                       reduce->blocking.planes_pay};
+    stage_.signature = node->signature;
     stage_.wide = stage_.wide || node->wide;
     loop_evaluations_ = results * product_of<double>(reduce->loops);
     const Expr total = recorder_.accumulator(kind_of(node->type));
@@ -109,6 +111,7 @@ Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
   const NodePtr& image = node->inputs[Convolution::kImage];
   const Shape& weights = node->inputs[Convolution::kWeights]->shape;
   stage_.convolution = {node, load(image, recorder_.variables(image->shape, Stage::kFirstImageVariable)).id};
+  stage_.signature = node->signature;
   loop_evaluations_ = results * static_cast<double>(weights.elements()) / static_cast<double>(weights[0]) / kSharing;
   return recorder_.accumulator(Kind::floating);
 }

@@ -29,6 +29,9 @@ class HostData {
   }
 
   [[nodiscard]] Scalar get(std::size_t index) const;
+  [[nodiscard]] double number(std::size_t index) const {
+    return is_floating(type_) ? as_float(get(index)) : static_cast<double>(get(index));
+  }
   void set(std::size_t index, Scalar value);
   /// The same values in another type of their kind. Integers wrap.
   [[nodiscard]] HostData converted(DataType type) const;

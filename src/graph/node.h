@@ -61,6 +61,7 @@ struct Map {
 struct Blocking {
   int lanes = -1;
   int planes = -1;
+  bool planes_pay = true;  ///< Or else they are used only where a variant asks for them.
 };
 
 /// Each element combines a formula over loops, whose counters are the variables from `kFirstLoopVariable` on.
@@ -147,6 +148,9 @@ struct Node {
   bool varies = false;     ///< Depends on a placeholder.
   bool convolves = false;  ///< Depends on a convolution, or is one.
   bool wide = false;       ///< A statistic or a coordinate, which half storage would spoil.
+  /// Of a convolution or a matrix product, and of each part of one: all that its speed depends on. Tuning caches hold
+  /// it.
+  std::string signature{};
   Attachments attachments{};
 };
 

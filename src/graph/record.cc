@@ -50,7 +50,7 @@ NodePtr reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, c
     if (combine == Op::minimum || combine == Op::maximum) counters[longest] = min(counters[longest], extent - 1);
     return select(counters[longest] < extent, body(recorder, at, counters), identity_of(recorder, combine, type));
   };
-  const NodePtr parts = reduce({result.name, shape, type, true}, combine, shorter, part, blocking);
+  const NodePtr parts = reduce({result.name, shape, type, true, result.signature}, combine, shorter, part, blocking);
   const auto total = [&](Recorder& recorder, Exprs at, const Exprs& counters) {
     if (scalar) at.push_back(recorder.integer(0));
     at[0] = at[0] + counters[0] * rows;
@@ -123,6 +123,7 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
   auto node = std::make_shared<Node>(result.name, result.shape, result.type,
                                      Reduce{recorder.take(), value, combine, loops, blocking}, recorder.sources());
   node->wide = result.wide;
+  node->signature = result.signature;
   return node;
 }
 

@@ -31,6 +31,7 @@ struct Result {
   Shape shape;
   DataType type;
   bool wide = false;
+  std::string signature{};
 };
 
 using Element = std::function<Expr(Recorder& recorder, const Exprs& at)>;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/integers.h"
 #include "graph/node.h"
 
 namespace gltensor::graph {
@@ -36,6 +37,16 @@ struct Stage {
   std::optional<TunedConvolution> convolution{};
   Blocking blocking{};
   bool wide = false;
+  std::string signature{};  ///< Its accumulator's, if that has one.
+
+  /// The arithmetic of its loop or its convolution, in which a multiply-add is two, or else one for each result.
+  [[nodiscard]] double operations() const {
+    double each = 1;
+    if (loop) each = product_of<double>(loop->extents) * (signature.empty() ? 1 : 2);
+    if (convolution)
+      each = 2 * product_of<double>(std::span(convolution->node->inputs[Convolution::kWeights]->shape).subspan(1));
+    return each * static_cast<double>(output->shape.elements());
+  }
 
   /// The terms that are in use.
   [[nodiscard]] std::vector<TermId> terms() const {

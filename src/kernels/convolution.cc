@@ -89,9 +89,13 @@ std::string ConvolutionPlan::packing_key() const {
 }
 
 std::optional<ConvolutionPlan> plan_convolution(const graph::Node& node, const Capabilities& capabilities,
-                                                const gl::DriverTraits& traits, const ConvolutionVariant& variant) {
-  if (variant.general || node.shape.rank() != 4 || !is_floating(node.type)) return std::nullopt;
-  if (variant.planes > 0) return plan_with(node, capabilities, variant.planes, variant.draw_per_bank);
+                                                const gl::DriverTraits& traits, const Variant& variant) {
+  if (variant.weights == Variant::Weights::texture || node.shape.rank() != 4 || !is_floating(node.type))
+    return std::nullopt;
+  if (variant.weights != Variant::Weights::automatic) {
+    const auto planes = static_cast<int>(std::min<std::int64_t>(variant.planes, ceil_div(node.shape[1], kLanes)));
+    if (auto plan = plan_with(node, capabilities, planes, variant.weights == Variant::Weights::block)) return plan;
+  }
 
   const std::int64_t pixels = node.shape.elements() / node.shape[1];
   const Shape& weights = node.inputs[Convolution::kWeights]->shape;

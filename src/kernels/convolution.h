@@ -8,15 +8,9 @@
 
 #include "gl/driver_traits.h"
 #include "kernels/kernel.h"
+#include "kernels/variant.h"
 
 namespace gltensor::kernels {
-
-/// Choices that are made from the shapes and the device unless they are set here.
-struct ConvolutionVariant {
-  bool general = false;  ///< Leaves it to the general kernel, which reads its weights from a texture.
-  int planes = 0;
-  bool draw_per_bank = false;  ///< Even if all the weights fit one block.
-};
 
 /// A bank is the output channels of one cell. A step is one tap of the window, for a chunk of slices of four channels.
 struct ConvolutionPlan {
@@ -38,7 +32,7 @@ struct ConvolutionPlan {
 
 /// Nothing if the general kernel suits the convolution better, or alone can do it.
 std::optional<ConvolutionPlan> plan_convolution(const graph::Node& node, const Capabilities& capabilities,
-                                                const gl::DriverTraits& traits, const ConvolutionVariant& variant);
+                                                const gl::DriverTraits& traits, const Variant& variant);
 Kernel convolution_kernel(const graph::Stage& stage, const Placement& placement, const ConvolutionPlan& plan,
                           const gl::DriverTraits& traits);
 /// The contents of the uniform buffer, from float32 weights of this shape.

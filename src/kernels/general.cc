@@ -26,11 +26,11 @@ std::int64_t work_of(const graph::Formula& formula, graph::TermId root) {
 }
 
 /// How many turns of each loop one step of the shader's loop takes.
-Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement) {
+Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement, bool unrolled) {
   // In additions for one lane. A longer step saves little, and costs compile time.
-  constexpr std::int64_t kMostWork = 96;
+  const std::int64_t most_work = unrolled ? 512 : 96;
   const graph::Stage::Loop& loop = *stage.loop;
-  const std::int64_t most = kMostWork / (placement.output.planes * (work_of(stage.formula, loop.body) + 1));
+  const std::int64_t most = most_work / (placement.output.planes * (work_of(stage.formula, loop.body) + 1));
   Sizes turns(loop.extents.size(), 1);
   if (product_of(loop.extents) <= std::min<std::int64_t>(most, 16)) return loop.extents;
 
@@ -43,7 +43,8 @@ Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement) {
   }
   for (std::size_t i = 0; i < turns.size() && product_of(turns) == 1; ++i) {
     if ((along_lanes >> (kFirstCounter + i) & 1) && most > 1)
-      turns[i] = std::min<std::int64_t>(kLanes, loop.extents[i]);
+      turns[i] =
+          std::min<std::int64_t>(unrolled && most >= 16 && loop.extents[i] % 16 == 0 ? 16 : kLanes, loop.extents[i]);
   }
   // So does a short inner loop, such as a window's row, whose addresses then need no division.
   if (product_of(turns) == 1 && loop.extents.back() <= std::min<std::int64_t>(most, 7))
@@ -53,11 +54,11 @@ Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement) {
 
 class LoopWriter {
  public:
-  LoopWriter(const graph::Stage& stage, const Placement& placement, ShaderWriter& writer)
+  LoopWriter(const graph::Stage& stage, const Placement& placement, ShaderWriter& writer, bool unrolled)
       : loop_(*stage.loop),
         writer_(writer),
         kind_(graph::kind_of(loop_.type)),
-        turns_(choose_unrolling(stage, placement)) {
+        turns_(choose_unrolling(stage, placement, unrolled)) {
     for (std::size_t i = 0; i < turns_.size(); ++i) blocks_.push_back(ceil_div(loop_.extents[i], turns_[i]));
   }
 
@@ -112,10 +113,22 @@ class LoopWriter {
 
 }  // namespace
 
-Kernel general_kernel(const graph::Stage& stage, const Placement& placement, const gl::DriverTraits& traits) {
+int general_planes(const graph::Stage& stage, const Capabilities& capabilities, const gl::DriverTraits& traits,
+                   const Variant& variant) {
+  if (stage.blocking.planes < 0) return 1;
+  const std::int64_t length = stage.output->shape[stage.blocking.planes];
+  if (variant.weights != Variant::Weights::texture) {
+    return stage.blocking.planes_pay ? static_cast<int>(std::min<std::int64_t>(traits.fast_outputs, length / 2)) : 1;
+  }
+  // No more than it takes for that number of cells.
+  return static_cast<int>(ceil_div(length, ceil_div(length, std::min(variant.planes, capabilities.max_outputs))));
+}
+
+Kernel general_kernel(const graph::Stage& stage, const Placement& placement, const gl::DriverTraits& traits,
+                      const Variant& variant) {
   ShaderWriter writer(stage, placement);
   Tags tags{{"SETUP", ""}, {"STEPS", "0"}, {"STEP", ""}};
-  const Cell totals = stage.loop ? LoopWriter(stage, placement, writer).write(tags) : Cell{};
+  const Cell totals = stage.loop ? LoopWriter(stage, placement, writer, variant.unrolled).write(tags) : Cell{};
   tags["STORE"] = writer.store(totals);
   Kernel kernel = writer.finish(shaders::kGeneral, std::move(tags));
 

@@ -78,7 +78,7 @@ std::vector<T> Arguments::list(std::string_view name) const {
     if (floating && !kTakesFloats) refuse();
     const graph::HostPtr host = runtime::host_values(node);
     for (std::size_t i = 0; i < host->size(); ++i) {
-      values.push_back(floating ? static_cast<T>(graph::as_float(host->get(i))) : static_cast<T>(host->get(i)));
+      values.push_back(floating ? static_cast<T>(host->number(i)) : static_cast<T>(host->get(i)));
     }
   } else if (const AttributeProto::Value* value = attribute(name)) {
     const auto* whole = std::get_if<std::vector<std::int64_t>>(value);

@@ -51,6 +51,10 @@ std::vector<Tensor> Model::run(GLContext& context, const std::vector<Tensor>& in
   return gl::Access::held(runner_, "Model")->run(context, inputs);
 }
 
+TuningReport Model::tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget) {
+  return gl::Access::held(runner_, "Model")->tune(context, inputs, budget);
+}
+
 std::vector<Tensor> Model::operator()(const std::vector<Tensor>& inputs) const {
   return onnx::Recording(gl::Access::held(runner_, "Model")->program(), inputs).finish();
 }

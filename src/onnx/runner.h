@@ -18,8 +18,23 @@ class Runner {
   /// shapes. Null if shapes depend on so much data that no plan could be used twice.
   Plan* plan_for(GLContext& context, const std::vector<Tensor>& inputs);
   std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
+  TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
 
  private:
+  /// What a plan is made for.
+  struct Case {
+    std::string key;
+    std::vector<Tensor> arguments;  ///< A constant for each input that decides shapes.
+  };
+  struct Graph {
+    std::vector<Tensor> placeholders;
+    std::vector<Tensor> outputs;
+  };
+
+  [[nodiscard]] std::optional<Case> case_of(GLContext& context, const std::vector<Tensor>& inputs) const;
+  [[nodiscard]] Graph record(GLContext& context, const std::vector<Tensor>& inputs,
+                             std::vector<Tensor> arguments) const;
+
   Program program_;
   PlanOptions options_;
   std::size_t max_plans_;

@@ -29,6 +29,8 @@ struct Access {
   /// `Plan::run`, with a call after each pass has been issued.
   static std::vector<Tensor> run(Plan& plan, const std::vector<Tensor>& inputs,
                                  const std::function<void()>& after_pass);
+  /// For each pass, that of the layer that it is part of, or nothing.
+  static std::vector<std::string> signatures(const Plan& plan);
   static Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const Tuning& tuning);
 };
 

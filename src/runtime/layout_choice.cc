@@ -78,7 +78,8 @@ std::unordered_map<const graph::Node*, int> find_wishes(const std::vector<Stage>
 
 }  // namespace
 
-void choose_layouts(const std::vector<Stage>& stages, const Capabilities& capabilities, int planes, Layouts& layouts) {
+void choose_layouts(const std::vector<Stage>& stages, const Capabilities& capabilities,
+                    const std::function<int(const Stage&)>& planes_of, Layouts& layouts) {
   const auto wishes = find_wishes(stages, layouts);
   const auto settle = [&](const graph::Node& node, graph::Blocking blocking, int most_planes = 1) {
     if (layouts.count(&node) == 0)
@@ -86,11 +87,7 @@ void choose_layouts(const std::vector<Stage>& stages, const Capabilities& capabi
   };
   for (const Stage& stage : stages) {
     const int wish = wishes.at(stage.output.get());
-    const int plane_axis = stage.blocking.planes;
-    const std::int64_t most_planes =
-        plane_axis < 0 ? 1 : std::min<std::int64_t>(planes, stage.output->shape[plane_axis] / 2);
-    settle(*stage.output, {wish >= 0 ? wish : inherited_axis(stage, layouts), plane_axis},
-           static_cast<int>(most_planes));
+    settle(*stage.output, {wish >= 0 ? wish : inherited_axis(stage, layouts), stage.blocking.planes}, planes_of(stage));
 
     for (const Term* load : loads_of(stage)) {
       const graph::Node& source = *stage.sources[load->value];

@@ -38,7 +38,8 @@ class SamplingOverride {
 
 Pass::Pass(gl::Device& device, const graph::Stage& stage, const kernels::Layout& output, kernels::Kernel kernel,
            std::shared_ptr<const gl::Buffer> weights)
-    : info_{stage.name, stage.output->shape, count_of(kernel.launches)},
+    : info_{stage.name, stage.output->shape, count_of(kernel.launches), 0, stage.operations()},
+      signature_(stage.signature),
       layout_(output),
       kernel_(std::move(kernel)),
       call_{device.service<FilterCache>().get(kernel_), std::vector<std::size_t>(stage.sources.size()), {}},

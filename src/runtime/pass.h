@@ -40,6 +40,7 @@ class Pass {
   Pass(const graph::Stage& stage, const kernels::Layout& output);
 
   [[nodiscard]] const PassInfo& info() const { return info_; }
+  [[nodiscard]] const std::string& signature() const { return signature_; }
   [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] const gl::Buffer* weights() const { return weights_.get(); }
 
@@ -54,6 +55,7 @@ class Pass {
   void for_each_draw(const Sources& sources, gl::Texture& output, std::size_t first, const Use& use) const;
 
   PassInfo info_;
+  std::string signature_;
   kernels::Layout layout_;
   kernels::Kernel kernel_;
   FilterCall call_;

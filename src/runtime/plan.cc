@@ -269,6 +269,14 @@ std::vector<Tensor> Access::run(Plan& plan, const std::vector<Tensor>& inputs,
   });
 }
 
+std::vector<std::string> Access::signatures(const Plan& plan) {
+  std::vector<std::string> found;
+  if (const auto& executable = plan.impl_->executable) {
+    for (const Schedule::Step& step : executable->schedule().steps) found.push_back(step.pass.signature());
+  }
+  return found;
+}
+
 Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const PlanOptions& options) {
   return Access::compile(inputs, outputs, {options});
 }

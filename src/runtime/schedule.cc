@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graph/fusion.h"
+#include "kernels/convolution.h"
 #include "kernels/general.h"
 #include "runtime/evaluate.h"
 #include "runtime/layout_choice.h"
@@ -42,11 +43,21 @@ class Scheduler {
   }
 
  private:
+  /// Asked for once, since another process may change the cache meanwhile.
+  const kernels::Variant& variant_of(const std::string& signature) {
+    if (signature.empty()) return kernels::kVariants[0];
+    const kernels::Variant*& variant = variants_[signature];
+    if (!variant)
+      variant = tuning_.variant_of ? &tuning_.variant_of(signature)
+                                   : &device_.service<Winners>().find(signature, tuning_.options.precision);
+    return *variant;
+  }
+
   bool plan_convolution(const Node& node) {
     // The weights must be on the host to be packed. Computing them first must not lead back here.
     const Node& weights = *node.inputs[Convolution::kWeights];
     if (weights.varies || (weights.convolves && !weights.is_constant())) return false;
-    const auto plan = kernels::plan_convolution(node, capabilities_, device_.traits(), tuning_.convolution);
+    const auto plan = kernels::plan_convolution(node, capabilities_, device_.traits(), variant_of(node.signature));
     if (plan) convolutions_[&node] = *plan;
     return plan.has_value();
   }
@@ -63,8 +74,10 @@ class Scheduler {
         if (const Resident* resident = resident_of(*source)) layouts_[source.get()] = resident->layout;
       }
     }
-    choose_layouts(stages_, capabilities_, tuning_.planes > 0 ? tuning_.planes : device_.traits().fast_outputs,
-                   layouts_);
+    const auto planes_of = [&](const Stage& stage) {
+      return kernels::general_planes(stage, capabilities_, device_.traits(), variant_of(stage.signature));
+    };
+    choose_layouts(stages_, capabilities_, planes_of, layouts_);
   }
 
   [[nodiscard]] bool as_half(const Node& node, bool wide) const {
@@ -118,7 +131,8 @@ class Scheduler {
     if (stage.output->as<graph::UserFilter>()) return {stage, placement.output};
     for (const NodePtr& source : stage.sources) placement.sources.push_back(layouts_.at(source.get()));
     if (!stage.convolution) {
-      return {device_, stage, placement.output, kernels::general_kernel(stage, placement, device_.traits()), nullptr};
+      return {device_, stage, placement.output,
+              kernels::general_kernel(stage, placement, device_.traits(), variant_of(stage.signature)), nullptr};
     }
     const Node& node = *stage.convolution->node;
     const kernels::ConvolutionPlan& plan = convolutions_.at(&node);
@@ -205,6 +219,7 @@ class Scheduler {
   const Request& request_;
   const Tuning& tuning_;
   std::vector<Stage> stages_;
+  std::unordered_map<std::string, const kernels::Variant*> variants_;
   std::unordered_map<const Node*, kernels::ConvolutionPlan> convolutions_;
   Layouts layouts_;
   std::unordered_map<const Node*, std::size_t> numbers_;

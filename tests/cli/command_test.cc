@@ -150,6 +150,27 @@ TEST_F(Command, Benchmarks) {
   }
 }
 
+TEST_F(Command, WritesAChromeTrace) {
+  write_difference_model();
+  ASSERT_EQ(gltensor("bench m.onnx --runs 1 --trace t.json"), 0) << err;
+  EXPECT_THAT(contents("t.json"),
+              ContainsRegex(R"(^\{"traceEvents":\[\{"name":"subtract","ph":"X","ts":0.0,"dur":[0-9])"));
+}
+
+TEST_F(Command, TunesIntoTheCacheFolder) {
+  folder.write("m.onnx", ModelBuilder()
+                             .input("x", {5, 6})
+                             .weight("w", noise({6, 7}))
+                             .node("MatMul", {"x", "w"}, {"y"})
+                             .output("y")
+                             .bytes());
+  EXPECT_EQ(gltensor("tune m.onnx"), 2);
+  ASSERT_EQ(gltensor("tune m.onnx --cache c --budget 0 --json"), 0) << err;
+  EXPECT_THAT(out,
+              AllOf(HasSubstr(R"("variants_tried": 0,)"), HasSubstr(R"("layer": "matmul float32 [5, 6] [6, 7]")")));
+  EXPECT_EQ(shell("ls c/tuning-*"), 0);
+}
+
 TEST_F(Command, FindsTheFirstLayerThatHalvesSpoil) {
   const auto compare = [&](const char* type, double amount) {
     folder.write("m.onnx", ModelBuilder()

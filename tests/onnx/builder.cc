@@ -1,9 +1,7 @@
 #include "onnx/builder.h"
 
 #include <bit>
-#include <cstdlib>
 
-#include "core/files.h"
 #include "graph/fold.h"
 #include "onnx/proto.h"
 #include "runtime/access.h"
@@ -121,22 +119,5 @@ Model load_bytes(std::string_view bytes, const ModelOptions& options) {
 
 Array int64s(const Index& values) { return {{std::ssize(values)}, DataType::int64, {values.begin(), values.end()}}; }
 Array floats(const Shape& shape, std::vector<double> values) { return {shape, DataType::float32, std::move(values)}; }
-
-Folder::Folder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "gltensor-XXXXXX";
-  if (!mkdtemp(pattern.data())) throw std::runtime_error("no temporary folder can be made");
-  path_ = pattern;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::string Folder::write(const std::string& name, std::string_view bytes) const {
-  std::filesystem::create_directories((path_ / name).parent_path());
-  write_file(path_ / name, {bytes});
-  return path_ / name;
-}
 
 }  // namespace gltensor::test

@@ -8,6 +8,7 @@
 
 #include "gltensor/onnx/model.h"
 #include "support/array.h"
+#include "support/folder.h"
 
 namespace gltensor::test {
 
@@ -69,21 +70,5 @@ class ModelBuilder {
 Model load_bytes(std::string_view bytes, const ModelOptions& options = {});
 Array int64s(const Index& values);
 Array floats(const Shape& shape, std::vector<double> values);
-
-/// A new folder, which goes when this does.
-class Folder {
- public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
-  /// Returns the file's path.
-  std::string write(const std::string& name, std::string_view bytes) const;
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace gltensor::test

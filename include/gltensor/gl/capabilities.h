@@ -33,6 +33,7 @@ struct Capabilities {
   bool float_filtering = false;  ///< The driver interpolates RGBA32F itself.
   bool border_clamp = false;     ///< The driver supplies a zero border itself.
   bool gpu_timers = false;
+  bool program_binaries = false;
   bool egl_images = false;
   bool external_textures = false;  ///< Shaders can read `GL_TEXTURE_EXTERNAL_OES`, as cameras give.
 

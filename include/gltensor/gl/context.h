@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -34,6 +35,10 @@ struct ContextOptions {
   Platform platform = Platform::any;
   LogCallback log{};
   LogLevel log_level = LogLevel::warning;
+  /// Where program binaries and the autotuner's results are kept between runs; processes may share it. It is made if
+  /// need be, and is only a warning if it cannot be written. A driver runs what it holds, so others must not write
+  /// there.
+  std::filesystem::path cache_folder{};
 };
 
 struct DeviceInfo {
@@ -49,7 +54,8 @@ struct ContextStats {
   std::uint64_t objects_created = 0;  ///< GL objects of all kinds, apart from fences.
   std::uint64_t bytes_uploaded = 0;   ///< To textures and uniform buffers.
   std::size_t live_objects = 0;
-  std::size_t live_bytes = 0;  ///< In textures and buffers that gltensor owns.
+  std::size_t live_bytes = 0;         ///< In textures and buffers that gltensor owns.
+  std::uint64_t programs_loaded = 0;  ///< From the cache folder, and so not compiled.
 };
 
 /// Returns the address of a GL function, as `eglGetProcAddress` or `SDL_GL_GetProcAddress` does.

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "gltensor/runtime/tensor.h"
+#include "gltensor/runtime/tune.h"
 
 namespace gltensor {
 
@@ -71,6 +71,10 @@ class Model {
   /// for each new combination of context, shapes, and values that decide shapes. One thread at a time may call it.
   /// Throws `shape_mismatch` or `type_mismatch` with the name of the input or node, and as `compile` does.
   std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
+
+  /// `gltensor::tune` for the plan that `run` would use with these inputs. Later runs use the winners.
+  /// Throws as `run` does, and `unsupported` if the model's shapes depend on its data.
+  TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
 
   /// The model as an operator: it only records, so it takes placeholders, and fuses with the work around it.
   /// Throws as `run` does, and `unbound` if a placeholder would decide a shape.

@@ -17,6 +17,9 @@ struct PassInfo {
   Shape shape;
   int draws = 0;
   double gpu_seconds = 0;  ///< From `Plan::profile` only.
+  /// Two for each multiply-add of a convolution or matrix product, one for each step of another reduction, and
+  /// otherwise one for each result.
+  double operations = 0;
 };
 
 class PlanRun;

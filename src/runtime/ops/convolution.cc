@@ -8,15 +8,22 @@ using namespace ops;
 
 Sizes window_of(const Shape& weights) { return {weights.begin() + 2, weights.end()}; }
 
+std::string signature_of(const char* kind, const graph::Node& x, const Shape& weights, const graph::Window& window,
+                         std::int64_t groups) {
+  return text("{} {} {} {} stride {} dilation {} padding {} {} groups {}", kind, x.type, x.shape, weights,
+              join(window.stride, "x"), join(window.dilation, "x"), join(window.before, "x"), join(window.after, "x"),
+              groups);
+}
+
 /// The loops of a convolution: the input channels of a group, and then the window.
 Sizes loops_of(std::int64_t channels, Sizes window) {
   window.insert(window.begin(), channels);
   return window;
 }
 
-/// Output channels share each input value, and neighbouring pixels each weight, unless there is only one to share it.
+/// Output channels share each input value, and neighbouring pixels each weight.
 graph::Blocking blocking_for(const Shape& output, std::int64_t group_inputs) {
-  return {.lanes = 1, .planes = group_inputs > 1 ? output.rank() - 1 : -1};
+  return {.lanes = 1, .planes = output.rank() - 1, .planes_pay = group_inputs > 1};
 }
 
 NodePtr weights_for(const Call& op, const NodePtr& x, const Tensor& weights, std::int64_t groups, bool transposed) {
@@ -81,7 +88,8 @@ Sizes transposed_sides(const Call& op, const Shape& input, const ConvTransposeOp
 NodePtr ops::convolve(const Call& op, const NodePtr& x, const NodePtr& weights, const SlidingWindow& window,
                       std::int64_t groups) {
   const Shape& kernel = weights->shape;
-  const graph::Result result{op.name(), op.shape(window.output(kernel[0])), x->type};
+  const graph::Result result{op.name(), op.shape(window.output(kernel[0])), x->type, false,
+                             signature_of("conv", *x, kernel, window.geometry(), groups)};
   const auto product = [&](Recorder& recorder, const Exprs& at, Exprs counters) {
     SlidingWindow::Tap tap = window.tap(at, std::span(counters).subspan(1));
     tap.at[1] = quotient(at[1], kernel[0] / groups) * kernel[1] + counters[0];
@@ -91,8 +99,11 @@ NodePtr ops::convolve(const Call& op, const NodePtr& x, const NodePtr& weights, 
   NodePtr general = graph::reduce(result, Op::add, loops_of(kernel[1], window_of(kernel)), product,
                                   blocking_for(result.shape, kernel[1]));
   if (x->shape.elements() == 0 || result.shape.elements() == 0) return general;
-  return std::make_shared<graph::Node>(op.name(), result.shape, result.type,
-                                       graph::Convolution{window.geometry(), groups}, std::vector{x, weights, general});
+  const auto node =
+      std::make_shared<graph::Node>(op.name(), result.shape, result.type, graph::Convolution{window.geometry(), groups},
+                                    std::vector{x, weights, general});
+  node->signature = result.signature;
+  return node;
 }
 
 NodePtr ops::add_bias(const Call& op, const NodePtr& x, const NodePtr& bias) {
@@ -159,7 +170,8 @@ Tensor conv_transpose(const Tensor& x, const Tensor& weights, const Tensor& bias
     return select(meets, recorder.load(input, source) * recorder.load(kernel, weight), 0);
   };
   const NodePtr offsets = op.per_channel("bias", bias, input, sizes[1]);
-  const graph::Result result{op.name(), op.shape(sizes), input->type};
+  const graph::Result result{op.name(), op.shape(sizes), input->type, false,
+                             signature_of("conv_transpose", *input, kernel->shape, window, options.groups)};
   return tensor(
       add_bias(op, graph::reduce(result, Op::add, loops_of(group_inputs, taps), product, {.lanes = 1}), offsets));
 }

@@ -34,7 +34,9 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   };
   const bool is_block = has_rows && has_columns && sizes.back() > 1;
   const graph::Blocking blocking = is_block ? graph::Blocking{batch_axes + 1, batch_axes} : graph::Blocking{};
-  return tensor(graph::reduce({op.name(), op.shape(sizes), left->type}, Op::add, {depth}, product, blocking));
+  const std::string signature = text("matmul {} {} {}", left->type, left->shape, right->shape);
+  return tensor(
+      graph::reduce({op.name(), op.shape(sizes), left->type, false, signature}, Op::add, {depth}, product, blocking));
 }
 
 }  // namespace gltensor

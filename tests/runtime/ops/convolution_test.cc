@@ -9,6 +9,7 @@ namespace {
 
 using reference::Geometry;
 using testing::ElementsAre;
+using Weights = kernels::Variant::Weights;
 
 /// A convolution of awkward sizes.
 struct Layer {
@@ -66,23 +67,16 @@ TEST(Conv2d, AgreesWithTheReferenceOverAwkwardShapes) {
 }
 
 TEST(Conv2d, EveryKernelVariantAgreesWithTheReference) {
-  std::vector<runtime::Tuning> variants;
-  for (int planes = 1; planes <= 4; ++planes) {
-    variants.push_back({.convolution = {.general = true}, .planes = planes});
-    for (const bool draw_per_bank : {false, true})
-      variants.push_back({.convolution = {.planes = planes, .draw_per_bank = draw_per_bank}});
-  }
-  for (runtime::Tuning& variant : variants) {
+  for (const kernels::Variant& variant : kernels::kVariants) {
     for (const Precision precision : {Precision::fp32, Precision::fp16}) {
       const Layer layer(2);
-      variant.options.precision = precision;
       const auto graph = [&](const Tensors& in) {
         return conv2d(in[0], layer.weights.upload(), layer.bias.upload(), layer.options());
       };
       const Array expected = layer.expected();
-      EXPECT_TRUE(
-          agree(run_plan({layer.x}, graph, variant), expected, 1e-4, precision == Precision::fp16 ? 0x1p-11 : 0))
-          << layer.describe() << ", variant " << &variant - variants.data();
+      EXPECT_TRUE(agree(run_plan({layer.x}, graph, runtime::all_with(variant, {precision})), expected, 1e-4,
+                        precision == Precision::fp16 ? 0x1p-11 : 0))
+          << layer.describe() << ", variant " << variant.name;
     }
   }
 }
@@ -94,10 +88,11 @@ TEST(Conv2d, WeightsPastOneUniformBlockOrPastThemAll) {
     const Geometry geometry{{1, 2}, {1, 1}, {1, 0}, {0, 1}};
     const Array expected = reference::conv(x, weights, geometry, 1);
     for (const int planes : {0, 1, 2}) {
+      const kernels::Variant variant{"", planes == 0 ? Weights::automatic : Weights::block, planes};
       const auto graph = [&](const Tensors& in) {
         return conv2d(in[0], weights.constant(), {.stride = {1, 2}, .padding = {1, 0, 0, 1}});
       };
-      EXPECT_TRUE(agree(run_plan({x}, graph, {.convolution = {.planes = planes}}), expected, 4e-6 * expected.largest()))
+      EXPECT_TRUE(agree(run_plan({x}, graph, runtime::all_with(variant, {})), expected, 4e-6 * expected.largest()))
           << to_string(weights.shape);
     }
   }
@@ -257,11 +252,14 @@ TEST(Matmul, ASingleProductWrapsAsASumOfThemDoes) {
 TEST(Matmul, EitherSideMayBeConstantOrAVector) {
   const Array a = noise({11, 6});
   const Array b = noise({6, 7});
-  for (int planes = 1; planes <= 4; ++planes) {
+  bool flip = false;
+  for (const kernels::Variant& variant : kernels::kVariants) {
+    flip = !flip;
     const auto graph = [&](const Tensors& in) {
-      return planes % 2 ? matmul(in[0], b.constant()) : matmul(a.constant(), in[1]);
+      return flip ? matmul(in[0], b.constant()) : matmul(a.constant(), in[1]);
     };
-    EXPECT_TRUE(agree(run_plan({a, b}, graph, {.planes = planes}), reference::matmul(a, b), 1e-5));
+    EXPECT_TRUE(agree(run_plan({a, b}, graph, runtime::all_with(variant, {})), reference::matmul(a, b), 1e-5))
+        << variant.name;
   }
   const Array v = noise({6});
   expect_graph(

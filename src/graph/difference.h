@@ -5,7 +5,7 @@
 
 #include "graph/host_data.h"
 
-namespace gltensor::cli {
+namespace gltensor::graph {
 
 // The relative L2 errors that a right answer stays within.
 constexpr double kFloatTolerance = 1e-3;
@@ -14,7 +14,7 @@ constexpr double kQuantizedTolerance = 0.1;
 
 /// How some values differ from as many expected ones of the same type.
 struct Difference {
-  Difference(const graph::HostData& found, const graph::HostData& expected);
+  Difference(const HostData& found, const HostData& expected);
 
   // Over the pairs in which both are finite.
   double relative_l2 = 0;
@@ -28,4 +28,4 @@ struct Difference {
   std::optional<std::size_t> not_close;         ///< By the rule of ONNX's tests, and for integers, unequal.
 };
 
-}  // namespace gltensor::cli
+}  // namespace gltensor::graph

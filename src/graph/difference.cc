@@ -1,13 +1,11 @@
-#include "cli/difference.h"
+#include "graph/difference.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "cli/values.h"
+namespace gltensor::graph {
 
-namespace gltensor::cli {
-
-Difference::Difference(const graph::HostData& found, const graph::HostData& expected) {
+Difference::Difference(const HostData& found, const HostData& expected) {
   constexpr double kRelative = 1e-3;
   constexpr double kAbsolute = 1e-7;
   double error_squares = 0;
@@ -16,8 +14,8 @@ Difference::Difference(const graph::HostData& found, const graph::HostData& expe
     const auto note = [&](std::optional<std::size_t>& first, bool happened) {
       if (happened && !first) first = i;
     };
-    const double a = number_at(found, i);
-    const double b = number_at(expected, i);
+    const double a = found.number(i);
+    const double b = expected.number(i);
     const bool floating = is_floating(expected.type());
     const bool same = floating ? a == b || (std::isnan(a) && std::isnan(b)) : found.get(i) == expected.get(i);
     const bool finite = std::isfinite(a) && std::isfinite(b);
@@ -37,4 +35,4 @@ Difference::Difference(const graph::HostData& found, const graph::HostData& expe
   relative_l2 = agrees ? 0 : std::sqrt(error_squares / expected_squares);
 }
 
-}  // namespace gltensor::cli
+}  // namespace gltensor::graph

@@ -1,0 +1,124 @@
+#include "gl/disk_cache.h"
+
+#include <thread>
+
+#include "core/files.h"
+#include "support/folder.h"
+#include "support/host.h"
+
+namespace gltensor::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Cache : public testing::Test {
+ protected:
+  [[nodiscard]] gl::DiskCache open(const std::string& name = "c") const { return {folder / name, driver, log}; }
+  [[nodiscard]] std::vector<std::filesystem::path> files() const {
+    return {std::filesystem::directory_iterator(folder / "c"), {}};
+  }
+
+  /// Runs a filter in a context of its own, and returns that context's counts.
+  static ContextStats copy_in(GLContext owner) {
+    GLPlainTexture from(owner, GLTexture::FP32, 1, 1);
+    GLPlainTexture to(owner, GLTexture::FP32, 1, 1);
+    from.clear({1, 2, 3, 4});
+    copy_filter(owner).run({{"image", from}}, {to});
+    EXPECT_EQ(texels(to), ramp(4, 1));
+    return owner.stats();
+  }
+
+  Folder folder;
+  Capabilities driver{.vendor = "V", .renderer = "R", .version = "OpenGL ES 3.0"};
+  std::vector<std::string> warnings;
+  Logger log{[this](LogLevel /*level*/, std::string_view message) { warnings.emplace_back(message); },
+             LogLevel::warning};
+};
+
+// Users have such files, so this one is never changed.
+TEST_F(Cache, OpensAnEntryOfFormatOne) {
+  folder.write("c/tuning-d8ce351feb3206dc",
+               "gltensor tuning 1\nV\nR\nOpenGL ES 3.0\nnative\n5\nlayer\n3c32f9ea43cda186winner");
+  EXPECT_EQ(open().load("tuning", "layer"), "winner");
+}
+
+TEST_F(Cache, KeepsKindsKeysDriversAndProfilesApart) {
+  const std::string value("a\0\n\xff", 4);
+  open().store("tuning", "../key", value);
+  EXPECT_EQ(open().load("tuning", "../key"), value);
+  EXPECT_EQ(files().size(), 1U);
+  EXPECT_FALSE(open().load("program", "../key"));
+  EXPECT_FALSE(open().load("tuning", "key"));
+  driver.profile = Profile::minimal;
+  EXPECT_FALSE(open().load("tuning", "../key"));
+  driver.profile = Profile::native;
+  driver.version += ".1";
+  EXPECT_FALSE(open().load("tuning", "../key"));
+}
+
+TEST_F(Cache, ADamagedOrForeignEntryIsMadeAgain) {
+  open().store("tuning", "key", "value");
+  const std::filesystem::path file = files()[0];
+  const std::string whole = read_file(file, 1000);
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    std::string changed = whole;
+    changed[i] ^= 1;
+    for (const std::string& bytes : {changed, whole.substr(0, i), whole + "x"}) {
+      write_file(file, {bytes});
+      EXPECT_FALSE(open().load("tuning", "key")) << bytes;
+    }
+  }
+  open().store("tuning", "key", "value");
+  EXPECT_EQ(open().load("tuning", "key"), "value");
+  EXPECT_THAT(warnings, testing::IsEmpty());
+}
+
+TEST_F(Cache, AFolderThatCannotBeWrittenIsOneWarning) {
+  folder.write("file", "");
+  gl::DiskCache cache = open("file/c");
+  cache.store("tuning", "a", "1");
+  cache.store("tuning", "b", "2");
+  EXPECT_FALSE(cache.load("tuning", "a"));
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("file/c cannot be written")));
+}
+
+TEST_F(Cache, AReaderNeverSeesHalfOfAWrite) {
+  const std::string first(100000, 'a');
+  const std::string second(50000, 'b');
+  open().store("program", "key", first);
+  const auto write = [&](const std::string& value) {
+    for (int i = 0; i < 100; ++i) open().store("program", "key", value);
+  };
+  std::thread one(write, first);
+  std::thread other(write, second);
+  for (int i = 0; i < 200; ++i) {
+    const std::optional<std::string> found = open().load("program", "key");
+    EXPECT_TRUE(found == first || found == second);
+  }
+  one.join();
+  other.join();
+  EXPECT_EQ(files().size(), 1U);
+}
+
+TEST_F(Cache, ProgramsAreLoadedUnlessTheDriverRefusesThem) {
+  const Host host;
+  const ContextOptions options{.profile = Profile::native, .cache_folder = folder / "c"};
+  GLContext first = GLContext::adopt_current(host.egl->loader(), options);
+  if (!first.capabilities().program_binaries) GTEST_SKIP() << "this driver has no program binaries";
+  const std::uint64_t programs = copy_in(std::move(first)).programs_compiled;
+  const ContextStats second = copy_in(GLContext::adopt_current(host.egl->loader(), options));
+  EXPECT_EQ(second.programs_compiled, 0U);
+  EXPECT_EQ(second.programs_loaded, programs);
+
+  static auto* const load = host.gl.ProgramBinary;
+  const auto other_format = +[](GLuint program, GLenum format, const void* binary, GLsizei length) {
+    load(program, format + 1, binary, length);
+  };
+  const ContextStats stale =
+      copy_in(GLContext::adopt_current(host.loader_with("glProgramBinary", other_format), options));
+  EXPECT_EQ(stale.programs_compiled, programs);
+  EXPECT_EQ(stale.programs_loaded, 0U);
+}
+
+}  // namespace
+}  // namespace gltensor::test

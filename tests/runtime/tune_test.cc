@@ -1,0 +1,93 @@
+#include "gl/access.h"
+#include "runtime/access.h"
+#include "runtime/resident.h"
+#include "support/folder.h"
+#include "support/host.h"
+#include "support/reference.h"
+
+namespace gltensor::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Two layers that are alike, and a matrix product.
+struct TunedNetwork {
+  explicit TunedNetwork(GLContext& owner)
+      : input(Tensor::input(owner, {1, 16, 5, 6}, DataType::float32)),
+        sample(Tensor::from(owner, input.shape(), ramp(16 * 5 * 6, -200)) / 256.0F) {
+    const Tensor weights = noise({16, 16, 1, 1}).constant();
+    output = matmul(conv2d(relu(conv2d(input, weights)), weights), noise({6, 3}).constant());
+  }
+
+  [[nodiscard]] TuningReport tune(std::chrono::seconds budget) const {
+    return gltensor::tune({input}, {output}, {sample}, budget);
+  }
+
+  Tensor input;
+  Tensor sample;
+  Tensor output;
+};
+
+runtime::Winners& winners_of(GLContext& owner) { return gl::Access::device(owner)->service<runtime::Winners>(); }
+
+TEST(Tuner, TriesEachVariantAndStoresAWinnerForEachKindOfLayer) {
+  const Folder folder;
+  GLContext tuned({.cache_folder = folder / "c"});
+  const TunedNetwork network(tuned);
+  const auto result = [&] { return Array::of(compile({network.input}, {network.output}).run({network.sample})[0]); };
+  const Array before = result();
+  const TuningReport report = network.tune(1h);
+  EXPECT_EQ(report.variants_tried, std::ssize(kernels::kVariants) - 1);
+  EXPECT_THAT(report.rejected, testing::IsEmpty());
+  EXPECT_TRUE(agree(result(), before, 1e-5 * before.largest()));
+
+  ASSERT_EQ(report.layers.size(), 2U);
+  GLContext later({.cache_folder = folder / "c"});
+  for (const TunedLayer& layer : report.layers) {
+    EXPECT_EQ(winners_of(later).find(layer.layer, Precision::fp32).name, layer.variant);
+  }
+}
+
+TEST(Tuner, StartsNoVariantOnceItsBudgetIsSpent) {
+  GLContext owner;
+  const TuningReport report = TunedNetwork(owner).tune(0s);
+  EXPECT_EQ(report.variants_tried, 0);
+  EXPECT_EQ(report.variants_left, std::ssize(kernels::kVariants) - 1);
+  EXPECT_THAT(report.layers, testing::Each(testing::Field(&TunedLayer::variant, "automatic")));
+}
+
+TEST(Tuner, APlanInALaterContextTakesTheStoredVariant) {
+  const Folder folder;
+  const auto layout_with = [&](const kernels::Variant* stored) {
+    GLContext first({.cache_folder = folder / "c"});
+    const Tensor weights = noise({16, 16, 1, 1}).constant();
+    const auto layer = [&](GLContext& owner) {
+      return conv2d(Tensor::from(owner, {1, 16, 5, 6}, ramp(16 * 5 * 6)), weights);
+    };
+    if (stored) winners_of(first).store(runtime::Access::node(layer(first))->signature, Precision::fp32, *stored);
+    GLContext later({.cache_folder = folder / "c"});
+    return runtime::resident_of(*runtime::Access::node(eval({layer(later)})[0]))->layout;
+  };
+  const kernels::Layout untuned = layout_with(nullptr);
+  EXPECT_NE(layout_with(&kernels::kVariants.back()), untuned);
+  const kernels::Variant unknown{"from a later release"};
+  EXPECT_EQ(layout_with(&unknown), untuned);
+}
+
+TEST(Tuner, RejectsAVariantThatTheDriverRunsWrongly) {
+  const Host host;
+  static auto* const draw_buffers = host.gl.DrawBuffers;
+  const auto at_most_two = +[](GLsizei count, const GLenum* buffers) { draw_buffers(std::min(count, 2), buffers); };
+  GLContext faulty = GLContext::adopt_current(host.loader_with("glDrawBuffers", at_most_two),
+                                              {.profile = Profile::minimal, .debug = true});
+  const TunedNetwork network(faulty);
+  const auto result = [&] { return Array::of(compile({network.input}, {network.output}).run({network.sample})[0]); };
+  const Array before = result();
+  EXPECT_THAT(network.tune(1h).rejected, testing::Contains(testing::HasSubstr("differs from the untuned one")));
+  EXPECT_TRUE(agree(result(), before, 1e-5 * before.largest()));
+}
+
+TEST(Tuner, NeedsPlaceholders) { EXPECT_ERROR(tune({}, {}, {}, 1s), invalid_argument, "placeholders"); }
+
+}  // namespace
+}  // namespace gltensor::test
