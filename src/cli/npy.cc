@@ -94,7 +94,7 @@ struct NpyNumber {
 NpyNumber number_from(std::string_view bytes, const NpyHeader& header) {
   const std::uint64_t bits = unsigned_from(bytes, header.big_endian);
   if (header.kind == 'f') {
-    double real = std::bit_cast<double>(bits);
+    auto real = std::bit_cast<double>(bits);
     if (header.width == 4) real = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
     if (header.width == 2) real = half::from_bits(static_cast<std::uint16_t>(bits));
     const bool is_whole = real == std::floor(real) && real >= -0x1p63 && real < 0x1p63;

@@ -12,7 +12,7 @@ namespace gltensor::onnx {
 namespace {
 
 // An input with more is data, whose work must stay on the GPU, and not a list of sizes.
-constexpr std::int64_t kMostDecidingValues = 2 * Shape::kMaxRank;
+constexpr std::int64_t kMostDecidingValues = std::int64_t{2} * Shape::kMaxRank;
 
 }  // namespace
 

@@ -29,7 +29,7 @@ class Cache : public testing::Test {
   }
 
   Folder folder;
-  Capabilities driver{.vendor = "V", .renderer = "R", .version = "OpenGL ES 3.0"};
+  Capabilities driver{.vendor = "V", .renderer = "R", .version = "OpenGL ES 3.0", .extensions = {}};
   std::vector<std::string> warnings;
   Logger log{[this](LogLevel /*level*/, std::string_view message) { warnings.emplace_back(message); },
              LogLevel::warning};

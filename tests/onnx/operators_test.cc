@@ -142,7 +142,8 @@ TEST(OnnxOperators, QuantizedSumsAreExactInBothPrecisions) {
   const std::vector<double> bias{-900, 70000};
   const Array expected = Array::make({1, 2, 5, 5}, DataType::uint8, [&](const Index& at) {
     double total = bias[at[1]];
-    for (std::int64_t c = 0; c < 64; ++c) total += (x.at({0, c, at[2], at[3]}) - 3) * (w.at({at[1], c, 0, 0}) + at[1]);
+    for (std::int64_t c = 0; c < 64; ++c)
+      total += (x.at({0, c, at[2], at[3]}) - 3) * (w.at({at[1], c, 0, 0}) + static_cast<double>(at[1]));
     return std::nearbyint(total * scales[at[1]]) + 5;
   });
   ModelBuilder builder(10);

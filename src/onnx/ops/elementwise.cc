@@ -13,7 +13,7 @@ Operator unary(std::string_view name, std::int64_t since, Tensor (*function)(con
 
 /// Before opset 7, an attribute could say where the second operand lines up with the first.
 Tensor second_operand(const Arguments& node) {
-  const Tensor b = node.tensor("b");
+  Tensor b = node.tensor("b");
   if (!node.flag("broadcast") || !node.has("axis") || b.shape().elements() == 1) return b;
   return aligned(b, node.axis(), node.rank());
 }
@@ -53,7 +53,7 @@ Tensor import_pow(const Arguments& node) {
   if (base.type() == exponent.type()) return pow(base, exponent);
   if (!is_floating(base.type()) && !is_floating(exponent.type())) return pow(base, cast(exponent, base.type()));
   const Tensor real = cast(exponent, DataType::float32);
-  const Tensor power = in_float32(base, [&](const Tensor& x) { return pow(x, real); });
+  Tensor power = in_float32(base, [&](const Tensor& x) { return pow(x, real); });
   if (is_floating(base.type())) return power;
   // Truncation would show the least error in a power that is whole.
   return where((real == floor(real)) & (real >= 0), pow(base, cast(real, base.type())), power);

@@ -16,7 +16,7 @@ Results import_batch_norm(const Arguments& node) {
                             ? node.x().type()
                             : DataType::float32;
   const auto parameter = [&](const char* name) {
-    const Tensor given = cast(node.tensor(name), type);
+    Tensor given = cast(node.tensor(name), type);
     return reshape(given, given.shape().elements());
   };
   // A list is one channel. With `spatial` off, each position of an item is a channel of its own.
