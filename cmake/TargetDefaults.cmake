@@ -5,6 +5,8 @@ function(gltensor_target_defaults target)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wimplicit-fallthrough
                                              $<$<BOOL:${GLTENSOR_WARNINGS_AS_ERRORS}>:-Werror>)
+    # Or else GCC inlines none of a position-independent library's own functions.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   endif()
 endfunction()
 

@@ -9,7 +9,7 @@
   sanitizer_packages=(clang libclang-rt-dev llvm)
   libcxx_packages=(clang libc++-dev libc++abi-dev googletest)
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
-  lint_packages=(clang-format clang-tidy shellcheck)
+  lint_packages=(clang-format clang-tidy shellcheck python3-venv)
 }
 
 # Installs those of the named packages that are missing. Without apt it names them, and lets the build find out.

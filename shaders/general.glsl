@@ -1,5 +1,5 @@
 #version 300 es
-// Any fused stage: element-wise work and index maps, after a reduction if it has one.
+// Any fused stage: element-wise work and index maps, after a reduction, a convolution or a matrix product.
 // A fragment computes one cell of the output: four lanes in each of its planes.
 
 $(DECLARATIONS)
@@ -8,9 +8,12 @@ uniform int page;
 void main() {
   ivec2 texel = ivec2(gl_FragCoord.xy);
 
+  // The numbers in which the stages that share this program differ.
+  $(SIZES)
+
   // What the loop does not change, and its sums.
   $(SETUP)
-#if $(STEPS) > 0
+#if $(LOOPS)
   for (int step = 0; step < $(STEPS); ++step) {
     $(STEP)
   }

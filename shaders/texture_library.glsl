@@ -33,6 +33,12 @@ vec4 gt_round_to_half(vec4 value) {
   return mix(result, value, greaterThan(magnitude, uvec4(0x7f800000u)));
 }
 
+// The same in a sixth of the instructions, where packing is one. The compiler cannot know that `zero` is.
+vec4 gt_round_by_packing(vec4 value) {
+  uint zero = floatBitsToUint(gl_FragCoord.x) >> 31;
+  return gt_decode_halves((gt_encode_halves(value) ^ zero).xyxy);
+}
+
 // Debug mode's texelFetch. Out of range it gives bits that are NaN as one float and as two halves.
 #define CHECKED_FETCH(Texel, Sampler, Position, poison)                                   \
   Texel gt_checked_fetch(Sampler source, Position at, int level) {                        \
@@ -45,6 +51,19 @@ CHECKED_FETCH(ivec4, isampler2D, ivec2, 0x7fff7fff)
 CHECKED_FETCH(vec4, sampler2DArray, ivec3, uintBitsToFloat(0x7fff7fffu))
 CHECKED_FETCH(uvec4, usampler2DArray, ivec3, 0x7fff7fffu)
 CHECKED_FETCH(ivec4, isampler2DArray, ivec3, 0x7fff7fff)
+
+// texelFetch through a sampler with the nearest filter, for drivers on which that is faster.
+#define SAMPLED_FETCH(Texel, Sampler, ArraySampler)                                                   \
+  Texel gt_sampled_fetch(Sampler source, ivec2 at, int level) {                                       \
+    return textureLod(source, (vec2(at) + 0.5) * (1.0 / vec2(textureSize(source, 0))), 0.0);          \
+  }                                                                                                   \
+  Texel gt_sampled_fetch(ArraySampler source, ivec3 at, int level) {                                  \
+    vec2 uv = (vec2(at.xy) + 0.5) * (1.0 / vec2(textureSize(source, 0).xy));                          \
+    return textureLod(source, vec3(uv, at.z), 0.0);                                                   \
+  }
+SAMPLED_FETCH(vec4, sampler2D, sampler2DArray)
+SAMPLED_FETCH(uvec4, usampler2D, usampler2DArray)
+SAMPLED_FETCH(ivec4, isampler2D, isampler2DArray)
 
 // Emulated sampling. `mode` starts with a TextureFilter and a TextureWrap.
 #define LINEAR 1

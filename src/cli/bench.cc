@@ -17,7 +17,6 @@ double median_of(std::vector<double> values) {
 
 /// Computes the whole model, and ends by reading one element back.
 void run_to_end(GLContext& context, onnx::Runner& runner, const std::vector<Tensor>& inputs) {
-  const GLContext::Scope scope(context);
   const std::vector<Tensor> outputs = runner.run(context, inputs);
   if (const runtime::Resident* last =
           runtime::resident_of(*graph::without_reshape(runtime::Access::node(outputs.back())))) {
@@ -72,6 +71,8 @@ Report measure(const Job& job, const BenchOptions& options) {
   constexpr std::size_t kFewestRuns = 5;
   constexpr std::size_t kMostRuns = 1000;
   GLContext context = open_context(job.engine);
+  // As in an application, where the context stays current from frame to frame.
+  const GLContext::Scope scope(context);
   Progress progress;
   const Stopwatch opened;
   LoadedJob loaded(context, job, Missing::make_up);

@@ -4,7 +4,7 @@ namespace gltensor::gl {
 
 DriverTraits traits_of(const Capabilities& capabilities) {
   const auto is = [&](const char* name) { return capabilities.renderer.find(name) != std::string::npos; };
-  DriverTraits traits{.needs_live_samplers = is("NVIDIA")};
+  DriverTraits traits{.short_steps = is("llvmpipe") || is("softpipe"), .needs_live_samplers = is("NVIDIA")};
   if (capabilities.profile == Profile::minimal) return traits;
 
   if (is("llvmpipe") || is("softpipe") || is("NVIDIA") || is("Radeon") || is("Intel")) {
@@ -13,9 +13,18 @@ DriverTraits traits_of(const Capabilities& capabilities) {
     traits.fast_outputs = 4;
     traits.work_per_submission = std::int64_t{1} << 32;
   }
-  // Measured on Hopper: past this a convolution takes up to half as long again, and with several banks in one draw two
-  // to four times as long.
-  if (is("NVIDIA")) traits.weight_cache_bytes = 6144;
+  // docs/performance.md has the measurements behind these.
+  if (is("NVIDIA")) {
+    traits.fast_outputs = 8;
+    traits.waits_for_flush = true;
+    traits.packs_halves = true;
+  }
+  if (is("llvmpipe")) {
+    traits.fast_outputs = 8;
+    traits.least_bank_work = INT64_MAX;
+    traits.busy_fragments = 0;
+    traits.samples_faster = true;
+  }
   return traits;
 }
 

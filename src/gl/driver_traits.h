@@ -15,9 +15,18 @@ struct DriverTraits {
   int fast_outputs = 2;
   /// Multiply-adds between submissions. V3D resets a job after 500 ms, and does a few billion a second.
   std::int64_t work_per_submission = std::int64_t{1} << 28;
-  /// If not 0, weights cost nothing to read while a draw has at most this many and all its fragments read the same
-  /// ones.
-  int weight_cache_bytes = 0;
+  /// Whether the GPU waits idle until a flush, so that the first passes of a plan should be sent ahead of the rest.
+  bool waits_for_flush = false;
+  /// Multiply-adds from which a draw for each bank of weights, in a uniform block, beats fetching them from a texture.
+  std::int64_t least_bank_work = 1 << 20;
+  /// Fragments that it takes to hide the wait for a texel. With fewer, each should do less, in longer steps.
+  int busy_fragments = 1024;
+  /// Whether compiling is so slow, and a loop so cheap, that a loop's step should be short.
+  bool short_steps = false;
+  /// Whether sampling the nearest texel is faster than `texelFetch`.
+  bool samples_faster = false;
+  /// Whether `packHalf2x16` is one instruction, which rounds to nearest even.
+  bool packs_halves = false;
   /// NVIDIA's driver (580) can crash in a draw if the compiler has proved a fetch useless, as in x - x for integers.
   bool needs_live_samplers = false;
 };

@@ -32,11 +32,13 @@ void check_region(const Rect& region, const Extent& extent) {
 
 }  // namespace
 
-Filter::Filter(Device& device, std::string_view name, FilterSource source, const glsl::Library* library)
+Filter::Filter(Device& device, std::string_view name, FilterSource source, const glsl::Library* kernel_library)
     : device_(device.shared_from_this()),
       name_(name),
       source_(std::move(source)),
-      library_(library ? *library : device.service<TextureLibrary>()),
+      library_(kernel_library ? *kernel_library : device.service<TextureLibrary>()),
+      adaptations_{device.debug(), device.traits().needs_live_samplers,
+                   kernel_library && device.traits().samples_faster, device.traits().packs_halves},
       uniforms_(source_.interface().uniforms),
       blocks_(device, source_.interface().blocks) {}
 
@@ -50,8 +52,7 @@ Filter::Compiled& Filter::submitted(const glsl::Variant& variant) {
     return programs_.front();
   }
   if (programs_.size() >= kMostVariants) programs_.pop_back();
-  const glsl::Safeguards safeguards{device_->debug(), device_->traits().needs_live_samplers};
-  const auto text_of = [&](glsl::Stage stage) { return source_.text_for(stage, variant, library_, safeguards); };
+  const auto text_of = [&](glsl::Stage stage) { return source_.text_for(stage, variant, library_, adaptations_); };
   using Sources = std::vector<Program::Source>;
   const Sources sources = source_.stage() == glsl::Stage::compute
                               ? Sources{{Kind::compute_shader, text_of(glsl::Stage::compute)}}
@@ -199,8 +200,14 @@ const StorageBlocks& Filter::use_for_compute(std::span<const Texture* const> inp
   return *use({inputs}).storage_blocks;
 }
 
-void Filter::run(const Draw& draw) {
-  const Compiled& compiled = use(draw);
+void Filter::run(const Draw& draw) { draw_region(use(draw), draw); }
+
+void Filter::run_again(const Draw& draw) {
+  blocks_.bind(programs_.front().bindings, draw.blocks);
+  draw_region(programs_.front(), draw);
+}
+
+void Filter::draw_region(const Compiled& compiled, const Draw& draw) {
   const Extent& extent = draw.outputs[0].texture->extent();
   const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
   device_->gl().Viewport(area.x, area.y, area.width, area.height);

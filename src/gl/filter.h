@@ -24,8 +24,9 @@ struct Draw {
 /// Its errors do not carry its name; callers add what suits them.
 class Filter {
  public:
-  /// Compiles nothing yet. A `library` replaces that of the texture macros, and so includes it.
-  Filter(Device& device, std::string_view name, FilterSource source, const glsl::Library* library = nullptr);
+  /// Compiles nothing yet. A kernel, whose inputs are all sampled with the nearest filter, has a `kernel_library`. That
+  /// replaces the library of the texture macros, and so includes it.
+  Filter(Device& device, std::string_view name, FilterSource source, const glsl::Library* kernel_library = nullptr);
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -41,6 +42,8 @@ class Filter {
   /// Makes every GL object that `draw` needs.
   void prepare(const Draw& draw);
   void run(const Draw& draw);
+  /// A cheaper `run`, straight after one that differed only in its region and its blocks.
+  void run_again(const Draw& draw);
   /// Binds a compute shader, with its uniforms and inputs, for the caller to dispatch.
   const StorageBlocks& use_for_compute(std::span<const Texture* const> inputs);
 
@@ -65,6 +68,7 @@ class Filter {
   void link(Compiled& compiled);
   Compiled& checked(const Draw& draw);
   Compiled& use(const Draw& draw);
+  void draw_region(const Compiled& compiled, const Draw& draw);
   void check_outputs(const Draw& draw) const;
   void check_inputs(const Draw& draw) const;
 
@@ -72,6 +76,7 @@ class Filter {
   std::string name_;
   FilterSource source_;
   const glsl::Library& library_;
+  glsl::Adaptations adaptations_;
   Uniforms uniforms_;
   UniformBlocks blocks_;
   std::list<Compiled> programs_;  // the latest used first

@@ -198,9 +198,9 @@ void FilterSource::find_variant(std::span<const Texture* const> inputs, std::spa
 }
 
 std::string FilterSource::text_for(glsl::Stage stage, const glsl::Variant& variant, const glsl::Library& library,
-                                   glsl::Safeguards safeguards) const {
+                                   glsl::Adaptations adaptations) const {
   return glsl::specialize(stage == glsl::Stage::vertex ? vertex_ : main_, stage, interface_, variant, library,
-                          safeguards);
+                          adaptations);
 }
 
 }  // namespace gltensor::gl

@@ -39,7 +39,7 @@ class FilterSource {
   void find_variant(std::span<const Texture* const> inputs, std::span<const Target> outputs,
                     glsl::Variant& variant) const;
   [[nodiscard]] std::string text_for(glsl::Stage stage, const glsl::Variant& variant, const glsl::Library& library,
-                                     glsl::Safeguards safeguards) const;
+                                     glsl::Adaptations adaptations) const;
 
  private:
   void merge_vertex_interface(const FilterOptions& options);

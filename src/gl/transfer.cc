@@ -153,42 +153,51 @@ void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
   device.check("uploading a texture");
 }
 
-Readback::Readback(Texture& texture, Extent extent) : extent_(extent), view_(view_of<const void>(texture, extent)) {
+Readback::Readback(Texture& texture, Extent extent, Route route)
+    : device_(texture.device().shared_from_this()), extent_(extent), view_(view_of<const void>(texture, extent)) {
   if (texture.renderable()) {
-    read_layers(texture);
+    read_layers(texture, route);
   } else {
-    read_layers(*texture.device().service<Stager>().stage(texture));
+    read_layers(*texture.device().service<Stager>().stage(texture), route);
   }
   texture.device().check("reading a texture");
 }
 
-void Readback::read_layers(Texture& texture) {
+void Readback::read_layers(Texture& texture, Route route) {
   Device& device = texture.device();
   read_from(texture, 0);
   const ReadFormat format = read_format(device, texture.storage());
   read_texel_bytes_ = format.texel_bytes;
   read_as_floats_ = format.component_type == GL_FLOAT;
-  buffer_ = device.service<PixelBuffers>().lease(GL_PIXEL_PACK_BUFFER, texels() * read_texel_bytes_);
-  buffer_->buffer.bind();
+  if (route == Route::direct) {
+    direct_.resize(texels() * read_texel_bytes_);
+    device.gl().BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  } else {
+    buffer_ = device.service<PixelBuffers>().lease(GL_PIXEL_PACK_BUFFER, texels() * read_texel_bytes_);
+    buffer_->buffer.bind();
+  }
   device.gl().PixelStorei(GL_PACK_ROW_LENGTH, view_.stride);
   for (int layer = 0; layer < extent_.layers; ++layer) {
     if (layer > 0) read_from(texture, layer);
     const std::size_t offset = texels() / extent_.layers * layer * read_texel_bytes_;
     device.gl().ReadPixels(0, 0, extent_.width, extent_.height, format.format, format.component_type,
-                           buffer_offset(offset));
+                           buffer_ ? buffer_offset(offset) : &direct_[offset]);
   }
 }
 
 void Readback::collect(const TexelReader& reader) const {
-  const Mapping mapping(buffer_->buffer, texels() * read_texel_bytes_, GL_MAP_READ_BIT);
-  // Mapping waited for the GPU, so any fault in the work that made these texels is known by now.
-  buffer_->buffer.device().check_after_wait("reading a texture");
+  std::optional<Mapping> mapping;
+  if (buffer_) mapping.emplace(buffer_->buffer, texels() * read_texel_bytes_, GL_MAP_READ_BIT);
+  // The GPU has been waited for, so any fault in the work that made these texels is known by now.
+  device_->check_after_wait("reading a texture");
   ConstTexelView view = view_;
-  view.data = mapping.data();
+  view.data = mapping ? mapping->data() : direct_.data();
+  std::vector<std::byte> narrowed;
   if (const std::size_t texel_bytes = size_of(view.type) * view.channels; texel_bytes != read_texel_bytes_) {
-    buffer_->scratch.resize(texels() * texel_bytes);
-    narrow(mapping.data(), buffer_->scratch.data());
-    view.data = buffer_->scratch.data();
+    std::vector<std::byte>& scratch = buffer_ ? buffer_->scratch : narrowed;
+    scratch.resize(texels() * texel_bytes);
+    narrow(view.data, scratch.data());
+    view.data = scratch.data();
   }
   reader(view);
 }

@@ -7,13 +7,15 @@
 namespace gltensor::graph {
 namespace {
 
+constexpr TermId kNoTerm = -1;
+
 std::size_t hash_of(const Term& term) {
   std::uint64_t hash = static_cast<std::uint64_t>(term.op) * 4 + static_cast<std::uint64_t>(term.kind);
   const auto mix = [&](std::uint64_t value) { hash = (hash ^ value ^ (hash >> 29)) * 0x9e3779b97f4a7c15; };
   mix(term.value);
   for (const TermId operand : term.operands) mix(operand);
   for (const std::int64_t factor : term.factors) mix(factor);
-  return hash;
+  return hash >> 32;
 }
 
 bool same(const Term& a, const Term& b) {
@@ -35,22 +37,24 @@ Range range_of_wrap(Op op) {
 
 }  // namespace
 
-const Term& Expr::term() const { return builder->formula()[id]; }
-
-std::optional<Scalar> Expr::known() const {
-  return term().op == Op::literal ? std::optional(term().value) : std::nullopt;
+Expr Builder::intern(Term term) {
+  if (formula_.terms.size() * 2 >= index_.size()) {
+    index_.assign(std::max<std::size_t>(index_.size() * 4, 32), kNoTerm);
+    for (TermId id = 0; id < count_of(formula_.terms); ++id) slot_of(formula_[id]) = id;
+  }
+  TermId& id = slot_of(term);
+  if (id != kNoTerm) return {this, id};
+  for (const TermId operand : term.operands) term.variables |= formula_[operand].variables;
+  id = count_of(formula_.terms);
+  formula_.terms.push_back(std::move(term));
+  return {this, id};
 }
 
-Expr Builder::intern(Term term) {
-  const std::size_t hash = hash_of(term);
-  for (auto [known, end] = index_.equal_range(hash); known != end; ++known) {
-    if (same(formula_[known->second], term)) return {this, known->second};
-  }
-  for (const TermId operand : term.operands) term.variables |= formula_[operand].variables;
-  const TermId id = count_of(formula_.terms);
-  formula_.terms.push_back(std::move(term));
-  index_.emplace(hash, id);
-  return {this, id};
+TermId& Builder::slot_of(const Term& term) {
+  const std::size_t last = index_.size() - 1;
+  std::size_t slot = hash_of(term) & last;
+  while (index_[slot] != kNoTerm && !same(formula_[index_[slot]], term)) slot = (slot + 1) & last;
+  return index_[slot];
 }
 
 Expr Builder::literal(Kind kind, Scalar value) {
@@ -67,11 +71,12 @@ Expr Builder::variable(int number, std::int64_t extent) {
   return intern({.op = Op::variable, .value = number, .range = {0, extent - 1}, .variables = 1U << number});
 }
 
-Expr Builder::leaf(Op op, Kind kind, Scalar value, const Exprs& operands) {
+Expr Builder::leaf(Op op, Kind kind, Scalar value, const Exprs& operands, Range range) {
   return intern({.op = op,
                  .kind = kind,
                  .value = value,
                  .operands = ids_of(operands),
+                 .range = range,
                  .variables = op == Op::accumulator ? kAccumulatorBit : 0});
 }
 

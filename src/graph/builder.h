@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "graph/formula.h"
@@ -48,7 +47,7 @@ class Builder {
   Expr parameter(std::int64_t value) { return leaf(Op::parameter, Kind::integer, value, {}); }
   Expr accumulator(Kind kind, int number = 0) { return leaf(Op::accumulator, kind, number, {}); }
   /// A term that is opaque to simplification, such as a load.
-  Expr leaf(Op op, Kind kind, Scalar value, const Exprs& operands);
+  Expr leaf(Op op, Kind kind, Scalar value, const Exprs& operands, Range range = {});
   Expr glsl(const std::string& function, const Exprs& operands);
 
   Expr apply(Op op, const Exprs& operands);
@@ -71,6 +70,7 @@ class Builder {
   };
 
   Expr intern(Term term);
+  TermId& slot_of(const Term& term);
   Expr plain(Op op, Scalar value, const Exprs& operands, Range range = {});
   std::optional<Expr> simplify_logic(Op op, const Exprs& operands);
 
@@ -87,8 +87,14 @@ class Builder {
   [[nodiscard]] std::optional<Split> split_below(const Sum& sum, std::int64_t divisor) const;
 
   Formula formula_;
-  std::unordered_multimap<std::size_t, TermId> index_;
+  std::vector<TermId> index_;  // a hash table, at most half full
 };
+
+inline const Term& Expr::term() const { return builder->formula()[id]; }
+
+inline std::optional<Scalar> Expr::known() const {
+  return term().op == Op::literal ? std::optional(term().value) : std::nullopt;
+}
 
 /// Copies terms of one formula into a builder, with some of them replaced.
 class Rewriter {

@@ -35,8 +35,7 @@ std::string describe(std::vector<std::string_view> names) {
 }  // namespace
 
 Draft::Draft(const NodePtr& output) : stage_{.output = output, .wide = output->wide} {
-  coordinates_ = recorder_.variables(output->shape);
-  stage_.result = recorder_.load(output, coordinates_).id;
+  stage_.result = recorder_.load(output, recorder_.variables(output->shape)).id;
   open_[output.get()] = {stage_.result};
 }
 
@@ -52,10 +51,13 @@ double Draft::evaluations(const Node& node) const {
   return total;
 }
 
-bool Draft::loads_in_place(const Node& node) const {
-  const std::vector<TermId>& at = recorder_.formula()[*loads(node).begin()].operands;
-  return node.shape == output()->shape &&
-         std::equal(at.begin(), at.end(), coordinates_.begin(), [](TermId a, const Expr& b) { return a == b.id; });
+bool Draft::keeps_blocking(const Node& node) const {
+  const Formula& formula = recorder_.formula();
+  const std::vector<TermId>& at = formula[*loads(node).begin()].operands;
+  const auto keeps = [&](int axis) { return node.shape[axis] == 1 || formula[at[axis]].op == Op::variable; };
+  const Blocking& blocking = node.as<Reduce>()->blocking;
+  // With an axis fewer it may be a picture, whose layout is fixed.
+  return output()->shape.rank() >= node.shape.rank() && keeps(blocking.lanes) && keeps(blocking.planes);
 }
 
 bool Draft::has_room(const Node& node, const std::vector<NodePtr>& inputs, std::size_t terms, double cost,
@@ -90,40 +92,29 @@ Expr Draft::substitute(const Node& node, const Formula& formula, TermId root, co
   })(root);
 }
 
-Expr Draft::expand(const NodePtr& node, bool tuned, const Exprs& at) {
+Expr Draft::expand(const NodePtr& node, const Exprs& at) {
   if (const Map* map = node->as<Map>()) return substitute(*node, map->formula, map->result, at);
-  const auto results = static_cast<double>(output()->shape.elements());
-  if (const auto* reduce = node->as<Reduce>()) {
-    const Expr body = substitute(*node, reduce->formula, reduce->body, at);
-    stage_.loop = {body.id, reduce->combine, reduce->loops, node->type};
-    stage_.blocking = {follow_axis(reduce->blocking.lanes, at), follow_axis(reduce->blocking.planes, at),
-                       reduce->blocking.planes_pay};
-    stage_.signature = node->signature;
-    stage_.wide = stage_.wide || node->wide;
-    loop_evaluations_ = results * product_of<double>(reduce->loops);
-    const Expr total = recorder_.accumulator(kind_of(node->type));
-    return as_type(total, node->type);
-  }
-  if (!tuned) return load(node->inputs[Convolution::kGeneral], at);
-
-  // A fragment uses each value of the image for up to 16 output channels.
-  constexpr double kSharing = 16;
-  const NodePtr& image = node->inputs[Convolution::kImage];
-  const Shape& weights = node->inputs[Convolution::kWeights]->shape;
-  stage_.convolution = {node, load(image, recorder_.variables(image->shape, Stage::kFirstImageVariable)).id};
+  const Reduce& reduce = *node->as<Reduce>();
+  const Expr body = substitute(*node, reduce.formula, reduce.body, at);
+  stage_.loop = {body.id, reduce.combine, reduce.loops, node->type};
+  stage_.blocking = {follow_axis(reduce.blocking.lanes, at), follow_axis(reduce.blocking.planes, at),
+                     reduce.blocking.is_dense};
   stage_.signature = node->signature;
-  loop_evaluations_ = results * static_cast<double>(weights.elements()) / static_cast<double>(weights[0]) / kSharing;
-  return recorder_.accumulator(Kind::floating);
+  stage_.wide = stage_.wide || node->wide;
+  constexpr double kLanesThatShare = 4;
+  loop_evaluations_ = static_cast<double>(output()->shape.elements()) * product_of<double>(reduce.loops) /
+                      (reduce.blocking.is_dense ? kLanesThatShare : 1);
+  return as_type(recorder_.accumulator(kind_of(node->type)), node->type);
 }
 
-std::vector<const Node*> Draft::absorb(const NodePtr& node, bool tuned) {
+std::vector<const Node*> Draft::absorb(const NodePtr& node) {
   names_.push_back(node->name);
   has_image_steps_ = has_image_steps_ || node->is(Map::Form::image);
   const auto replaced = open_.extract(node.get());
   for (const TermId id : replaced.mapped()) {
     Exprs at;
     for (const TermId operand : recorder_.formula()[id].operands) at.push_back({&recorder_, operand});
-    replacements_[id] = expand(node, tuned, at).id;
+    replacements_[id] = expand(node, at).id;
   }
   return std::exchange(new_sources_, {});
 }
@@ -139,7 +130,6 @@ Stage Draft::finish() {
   });
   stage_.result = resolve(stage_.result).id;
   if (stage_.loop) stage_.loop->body = resolve(stage_.loop->body).id;
-  if (stage_.convolution) stage_.convolution->image = resolve(stage_.convolution->image).id;
   stage_.sources = clean.sources();
   stage_.formula = clean.take();
   stage_.name = describe(std::move(names_));

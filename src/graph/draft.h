@@ -20,17 +20,17 @@ class Draft {
   [[nodiscard]] const std::set<TermId>& loads(const Node& node) const { return open_.at(&node); }
   /// How many values of `node` a run of the stage would compute, if it joined.
   [[nodiscard]] double evaluations(const Node& node) const;
-  /// How many steps its loop or its convolution's operand takes in all.
+  /// How many steps its loop takes in all, counting once those that share their loads.
   [[nodiscard]] double loop_evaluations() const { return loop_evaluations_; }
-  [[nodiscard]] bool has_accumulator() const { return stage_.loop || stage_.convolution; }
-  /// Whether its one load of `node` is at the output's own coordinates.
-  [[nodiscard]] bool loads_in_place(const Node& node) const;
+  [[nodiscard]] bool has_accumulator() const { return stage_.loop.has_value(); }
+  /// Whether its one load of a `Reduce` leaves neighbours along the blocked axes side by side.
+  [[nodiscard]] bool keeps_blocking(const Node& node) const;
   /// Whether a node with these inputs and a formula of this size and cost keeps the shader within bounds.
   [[nodiscard]] bool has_room(const Node& node, const std::vector<NodePtr>& inputs, std::size_t terms, double cost,
                               int most_sources) const;
 
   /// Replaces the loads of `node`, and returns the nodes that the stage loads now and did not before.
-  std::vector<const Node*> absorb(const NodePtr& node, bool tuned);
+  std::vector<const Node*> absorb(const NodePtr& node);
   Stage finish();
 
   /// Arithmetic that it repeats because of fusion, in additions.
@@ -39,12 +39,11 @@ class Draft {
  private:
   Expr load(const NodePtr& source, const Exprs& at);
   Expr substitute(const Node& node, const Formula& formula, TermId root, const Exprs& at);
-  Expr expand(const NodePtr& node, bool tuned, const Exprs& at);
+  Expr expand(const NodePtr& node, const Exprs& at);
   [[nodiscard]] bool in_loop(TermId id) const;
 
   Stage stage_;
   Recorder recorder_;
-  Exprs coordinates_;
   std::unordered_map<const Node*, std::set<TermId>> open_;
   std::unordered_map<TermId, TermId> replacements_;
   std::vector<const Node*> new_sources_;

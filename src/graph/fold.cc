@@ -101,7 +101,7 @@ class Interpreter {
 };
 
 HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
-  if (node.as<Convolution>() || node.is(Map::Form::reshape)) return sources[0].values;
+  if (node.is(Map::Form::reshape)) return sources[0].values;
 
   const Map* map = node.as<Map>();
   const auto* reduce = node.as<Reduce>();
@@ -139,10 +139,6 @@ HostPtr known_values(const Node& node) {
   return data ? data->host : node.attachments.find<HostData>(kFolded);
 }
 
-std::vector<NodePtr> needed_inputs(const Node& node) {
-  return node.as<Convolution>() ? std::vector{node.inputs[Convolution::kGeneral]} : node.inputs;
-}
-
 }  // namespace
 
 bool is_on_host(const Node& node) {
@@ -171,7 +167,7 @@ HostPtr fold(const NodePtr& node) {
   const auto visit = [&](const Node& next) {
     Entry& entry = entries[&next];
     entry.values = known_values(next);
-    if (!entry.values) entry.inputs = needed_inputs(next);
+    if (!entry.values) entry.inputs = next.inputs;
     for (const NodePtr& input : entry.inputs) ++entries[input.get()].uses;
     return entry.inputs;
   };

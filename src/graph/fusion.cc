@@ -24,6 +24,13 @@ bool expands(const Node& node) {
          std::all_of(node.inputs.begin(), node.inputs.end(), smaller);
 }
 
+/// Whether a reduction would lose more by computing its results one by one than a pass of its own costs.
+bool needs_blocking(const Node& node) {
+  const auto* reduce = node.as<Reduce>();
+  return reduce && reduce->blocking.planes >= 0 &&
+         product_of<double>(reduce->loops) * static_cast<double>(node.shape.elements()) * kLoadCost > kPassCost;
+}
+
 /// Visits the nodes from the outputs back, so that all the stages that load a node are known when its turn comes.
 /// It then either joins them all, or starts a stage of its own.
 class Fuser {
@@ -50,7 +57,6 @@ class Fuser {
     std::vector<NodePtr> inputs;
     std::vector<Draft*> loaded_by;
     int consumers = 0;
-    bool tuned = false;
     bool stored = false;    ///< Must be in a texture.
     bool epilogue = false;  ///< A reduction, or work that can be done for free in the pass of one.
   };
@@ -59,10 +65,6 @@ class Fuser {
     Facts& facts = facts_[&node];
     if (is_leaf(node, options_.hoist)) return facts.inputs;
     facts.inputs = node.inputs;
-    if (node.as<Convolution>()) {
-      facts.tuned = options_.is_tuned && options_.is_tuned(node);
-      facts.inputs = {node.inputs[facts.tuned ? Convolution::kImage : Convolution::kGeneral]};
-    }
     for (const NodePtr& input : facts.inputs) ++facts_[input.get()].consumers;
     return facts.inputs;
   }
@@ -74,9 +76,8 @@ class Fuser {
       return before.epilogue && before.consumers == 1 && !before.stored && !input->is(Map::Form::stored) &&
              input->shape == node.shape;
     };
-    facts.epilogue =
-        !is_leaf(node, options_.hoist) && !node.as<UserFilter>() &&
-        (node.as<Reduce>() || facts.tuned || std::any_of(facts.inputs.begin(), facts.inputs.end(), continues));
+    facts.epilogue = !is_leaf(node, options_.hoist) && !node.as<UserFilter>() &&
+                     (node.as<Reduce>() || std::any_of(facts.inputs.begin(), facts.inputs.end(), continues));
   }
 
   void place(const NodePtr& node) {
@@ -92,7 +93,7 @@ class Fuser {
   }
 
   void join_stage(Draft& draft, const NodePtr& node) {
-    for (const Node* source : draft.absorb(node, facts_[node.get()].tuned)) facts_[source].loaded_by.push_back(&draft);
+    for (const Node* source : draft.absorb(node)) facts_[source].loaded_by.push_back(&draft);
   }
 
   bool should_join(const Node& node, const Facts& facts) const {
@@ -116,7 +117,7 @@ class Fuser {
     // It has a pass anyway, so it joins only a stage that can take over that whole pass.
     const Draft& draft = *facts.loaded_by.front();
     return facts.loaded_by.size() == 1 && draft.loads(node).size() == 1 && !draft.has_accumulator() &&
-           evaluations <= elements && (!facts.tuned || draft.loads_in_place(node));
+           evaluations <= elements && (!needs_blocking(node) || draft.keeps_blocking(node));
   }
 
   /// Whether computing `node` again at each load costs less than storing it. If so, the stages are charged for it.

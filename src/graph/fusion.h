@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "graph/stage.h"
@@ -13,8 +12,6 @@ struct FusionOptions {
   /// Whether the stages will run many times, so that what does not vary is better computed once beforehand.
   bool hoist = false;
   int most_sources = 16;
-  /// Whether a tuned kernel will take this `Convolution`.
-  std::function<bool(const Node&)> is_tuned{};
 };
 
 /// The passes that compute `outputs`, in the order in which to run them. No output may be a leaf.

@@ -46,15 +46,13 @@ Node::Node(std::string_view name, const Shape& shape, DataType type, Primitive p
       type(type),
       primitive(std::move(primitive)),
       inputs(std::move(inputs)),
-      varies(as<Placeholder>()),
-      convolves(as<Convolution>()) {
+      varies(as<Placeholder>()) {
   for (const NodePtr& input : this->inputs) {
     if (context && input->context && context != input->context) {
       fail(ErrorCode::wrong_context, "{}: the tensors belong to different contexts", name);
     }
     if (input->context) context = input->context;
     varies = varies || input->varies;
-    convolves = convolves || input->convolves;
   }
 }
 

@@ -61,7 +61,7 @@ struct Map {
 struct Blocking {
   int lanes = -1;
   int planes = -1;
-  bool planes_pay = true;  ///< Or else they are used only where a variant asks for them.
+  bool is_dense = false;  ///< All the results along `lanes` read the same input, as a depthwise convolution's do not.
 };
 
 /// Each element combines a formula over loops, whose counters are the variables from `kFirstLoopVariable` on.
@@ -73,23 +73,6 @@ struct Reduce {
   Op combine = Op::add;
   Sizes loops{};
   Blocking blocking{};
-};
-
-/// The geometry of a sliding window, with an entry for each spatial axis.
-struct Window {
-  Sizes size;
-  Sizes stride;
-  Sizes dilation;
-  Sizes before;
-  Sizes after;
-};
-
-/// Its inputs are the image, the weights, and the same convolution as a `Reduce` for when no tuned kernel takes it.
-struct Convolution {
-  static constexpr std::size_t kImage = 0, kWeights = 1, kGeneral = 2;
-
-  Window window;
-  std::int64_t groups = 1;
 };
 
 /// A user's filter, which only the runtime can look into. Axis 0 of the result counts its outputs.
@@ -123,7 +106,7 @@ class Attachments {
 };
 
 struct Node {
-  using Primitive = std::variant<Placeholder, Data, Map, Reduce, Convolution, UserFilter>;
+  using Primitive = std::variant<Placeholder, Data, Map, Reduce, UserFilter>;
 
   /// Throws `wrong_context` if the inputs belong to different contexts.
   Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs = {});
@@ -145,11 +128,9 @@ struct Node {
   Primitive primitive;
   std::vector<NodePtr> inputs;
   std::shared_ptr<void> context{};
-  bool varies = false;     ///< Depends on a placeholder.
-  bool convolves = false;  ///< Depends on a convolution, or is one.
-  bool wide = false;       ///< A statistic or a coordinate, which half storage would spoil.
-  /// Of a convolution or a matrix product, and of each part of one: all that its speed depends on. Tuning caches hold
-  /// it.
+  bool varies = false;  ///< Depends on a placeholder.
+  bool wide = false;    ///< A statistic or a coordinate, which half storage would spoil.
+  /// Of a `Reduce`: all that its speed depends on. Tuning caches hold it.
   std::string signature{};
   Attachments attachments{};
 };

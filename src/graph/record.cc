@@ -56,7 +56,8 @@ NodePtr reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, c
     at[0] = at[0] + counters[0] * rows;
     return recorder.load(parts, at);
   };
-  return reduce(result, combine, {pieces}, total, {.lanes = blocking.lanes});
+  return reduce({result.name, result.shape, result.type, result.wide}, combine, {pieces}, total,
+                {.lanes = blocking.lanes});
 }
 
 }  // namespace
@@ -123,7 +124,9 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
   auto node = std::make_shared<Node>(result.name, result.shape, result.type,
                                      Reduce{recorder.take(), value, combine, loops, blocking}, recorder.sources());
   node->wide = result.wide;
-  node->signature = result.signature;
+  node->signature = result.signature.empty()
+                        ? text("{} {} {} over {}", result.name, result.type, result.shape, join(loops, "x"))
+                        : result.signature;
   return node;
 }
 

@@ -31,7 +31,7 @@ struct Result {
   Shape shape;
   DataType type;
   bool wide = false;
-  std::string signature{};
+  std::string signature{};  ///< For a reduction whose speed depends on more than its shape and its loops.
 };
 
 using Element = std::function<Expr(Recorder& recorder, const Exprs& at)>;

@@ -9,23 +9,19 @@
 
 namespace gltensor::graph {
 
+/// Bits of `Term::variables`.
+constexpr std::uint32_t kOutputVariables = (1U << Shape::kMaxRank) - 1;
+constexpr std::uint32_t kLoopVariables = kOutputVariables << Reduce::kFirstLoopVariable;
+
 /// Nodes fused into one pass, which stores one node's values.
 ///
-/// `result` is a formula of the output's coordinates. At most one reduction or convolution feeds it, as its
-/// accumulator.
+/// `result` is a formula of the output's coordinates. At most one reduction feeds it, as its accumulator.
 struct Stage {
-  /// The variables of a convolution's operand: the image's four coordinates.
-  static constexpr int kFirstImageVariable = 2 * Shape::kMaxRank;
-
   struct Loop {
     TermId body;
     Op combine;
     Sizes extents;
     DataType type;
-  };
-  struct TunedConvolution {
-    NodePtr node;
-    TermId image;
   };
 
   NodePtr output;
@@ -34,26 +30,25 @@ struct Stage {
   std::vector<NodePtr> sources{};  ///< What its loads number: leaves, and the outputs of earlier stages.
   TermId result = 0;
   std::optional<Loop> loop{};
-  std::optional<TunedConvolution> convolution{};
   Blocking blocking{};
   bool wide = false;
-  std::string signature{};  ///< Its accumulator's, if that has one.
+  std::string signature{};  ///< Its reduction's.
 
-  /// The arithmetic of its loop or its convolution, in which a multiply-add is two, or else one for each result.
+  /// The arithmetic of its loop, in which a multiply-add is two, or else one for each result.
   [[nodiscard]] double operations() const {
-    double each = 1;
-    if (loop) each = product_of<double>(loop->extents) * (signature.empty() ? 1 : 2);
-    if (convolution)
-      each = 2 * product_of<double>(std::span(convolution->node->inputs[Convolution::kWeights]->shape).subspan(1));
+    const double each =
+        !loop ? 1 : product_of<double>(loop->extents) * (formula[loop->body].op == Op::multiply ? 2 : 1);
     return each * static_cast<double>(output->shape.elements());
   }
 
-  /// The terms that are in use.
-  [[nodiscard]] std::vector<TermId> terms() const {
-    std::vector<TermId> roots{result};
-    if (loop) roots.push_back(loop->body);
-    if (convolution) roots.push_back(convolution->image);
-    return formula.terms.empty() ? std::vector<TermId>() : formula.reachable(roots);
+  /// Those that are in use.
+  [[nodiscard]] std::vector<const Term*> loads() const {
+    std::vector<const Term*> found;
+    if (formula.terms.empty()) return found;
+    for (const TermId id : formula.reachable({result, loop ? loop->body : result})) {
+      if (formula[id].op == Op::load) found.push_back(&formula[id]);
+    }
+    return found;
   }
 };
 

@@ -1,10 +1,12 @@
 #include "kernels/general.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/integers.h"
 #include "graph/record.h"
 #include "kernels/shader_writer.h"
+#include "kernels/sharing.h"
 #include "shaders.h"
 
 namespace gltensor::kernels {
@@ -25,40 +27,62 @@ std::int64_t work_of(const graph::Formula& formula, graph::TermId root) {
          std::count_if(terms.begin(), terms.end(), [&](graph::TermId id) { return formula[id].op == Op::load; });
 }
 
-/// How many turns of each loop one step of the shader's loop takes.
-Sizes choose_unrolling(const graph::Stage& stage, const Placement& placement, bool unrolled) {
-  // In additions for one lane. A longer step saves little, and costs compile time.
-  const std::int64_t most_work = unrolled ? 512 : 96;
-  const graph::Stage::Loop& loop = *stage.loop;
-  const std::int64_t most = most_work / (placement.output.planes * (work_of(stage.formula, loop.body) + 1));
-  Sizes turns(loop.extents.size(), 1);
-  if (product_of(loop.extents) <= std::min<std::int64_t>(most, 16)) return loop.extents;
+/// The loop that runs along the lanes of a source, or -1.
+int loop_along_lanes(const graph::Stage& stage, const Placement& placement) {
+  std::uint32_t variables = 0;
+  for (const graph::Term* load : stage.loads()) {
+    const int lane_axis = placement.sources[load->value].lane_axis;
+    if (lane_axis >= 0) variables |= stepping_variables(stage.formula, load->operands[lane_axis]);
+  }
+  variables &= graph::kLoopVariables;
+  return variables == 0 ? -1 : std::countr_zero(variables) - kFirstCounter;
+}
 
+/// A longer step has more fetches in flight and less arithmetic on addresses, but takes longer to compile.
+std::int64_t most_turns(const graph::Stage& stage, const graph::Stage::Loop& loop, int planes, bool long_steps) {
+  constexpr std::int64_t kPlainProduct = 24;
+  constexpr std::int64_t kLongestRow = 7;
+  const std::int64_t work = work_of(stage.formula, loop.body) + 1;
+  if (planes == 1 || work > kPlainProduct) return std::min<std::int64_t>((long_steps ? 192 : 96) / (planes * work), 16);
+  // Pixels share their inputs only within a step, so that takes a whole row of the window.
+  const std::int64_t row = loop.extents.size() > 1 && loop.extents.back() <= kLongestRow ? loop.extents.back() : 1;
+  const std::int64_t multiply_adds = long_steps ? 512 : 160;
+  return std::max(multiply_adds / kLanes / planes, row * std::min<std::int64_t>(loop.extents[0], kLanes));
+}
+
+/// How many turns of each loop one step of the shader's loop takes.
+Sizes choose_unrolling(const graph::Stage& stage, const graph::Stage::Loop& loop, const Placement& placement,
+                       bool long_steps) {
+  const std::int64_t most = most_turns(stage, loop, placement.output.planes(), long_steps);
+  Sizes turns(loop.extents.size(), 1);
+  const auto grow = [&](int i, std::int64_t to) {
+    if (product_of(turns) / turns[i] * to <= most) turns[i] = to;
+    return turns[i] == to;
+  };
   // A loop along a source's lanes takes a whole texel at each step, so that it is fetched once.
-  std::uint32_t along_lanes = 0;
-  for (const graph::TermId id : stage.formula.reachable({loop.body})) {
-    const graph::Term& term = stage.formula[id];
-    const int lane_axis = term.op == Op::load ? placement.sources[term.value].lane_axis : -1;
-    if (lane_axis >= 0) along_lanes |= stepping_variables(stage.formula, term.operands[lane_axis]);
+  const int along_lanes = loop_along_lanes(stage, placement);
+  if (along_lanes >= 0 && most > 1) turns[along_lanes] = std::min<std::int64_t>(kLanes, loop.extents[along_lanes]);
+  // The addresses of a loop that is taken whole need no division.
+  int open = count_of(turns) - 1;
+  while (open >= 0 && grow(open, loop.extents[open])) --open;
+  if (open < 0 || !long_steps) return turns;
+  // Longer ones were no faster, and divide fewer layers' channels, which then share fewer programs.
+  constexpr std::int64_t kLongestRun = 8;
+  while (loop.extents[open] % (turns[open] * 2) == 0 && turns[open] < kLongestRun && grow(open, turns[open] * 2)) {
   }
-  for (std::size_t i = 0; i < turns.size() && product_of(turns) == 1; ++i) {
-    if ((along_lanes >> (kFirstCounter + i) & 1) && most > 1)
-      turns[i] =
-          std::min<std::int64_t>(unrolled && most >= 16 && loop.extents[i] % 16 == 0 ? 16 : kLanes, loop.extents[i]);
-  }
-  // So does a short inner loop, such as a window's row, whose addresses then need no division.
-  if (product_of(turns) == 1 && loop.extents.back() <= std::min<std::int64_t>(most, 7))
-    turns.back() = loop.extents.back();
   return turns;
 }
 
 class LoopWriter {
  public:
-  LoopWriter(const graph::Stage& stage, const Placement& placement, ShaderWriter& writer, bool unrolled)
-      : loop_(*stage.loop),
+  LoopWriter(const graph::Stage& stage, const graph::Stage::Loop& loop, const Placement& placement,
+             ShaderWriter& writer, bool long_steps)
+      : formula_(stage.formula),
+        loop_(loop),
         writer_(writer),
         kind_(graph::kind_of(loop_.type)),
-        turns_(choose_unrolling(stage, placement, unrolled)) {
+        nothing_(graph::identity_of(writer.builder(), loop.combine, loop.type)),
+        turns_(choose_unrolling(stage, loop, placement, long_steps)) {
     for (std::size_t i = 0; i < turns_.size(); ++i) blocks_.push_back(ceil_div(loop_.extents[i], turns_[i]));
   }
 
@@ -66,28 +90,30 @@ class LoopWriter {
   Cell write(Tags& tags) {
     const std::int64_t steps = product_of(blocks_);
     const Expr step = writer_.variable("step", steps);
-    if (steps == 1) return advance({}, step);
+    const bool has_products = loop_.combine == Op::add && formula_[loop_.body].op == Op::multiply;
+    if (steps == 1 && !has_products) return combined({}, step);
 
-    const Expr start = graph::identity_of(writer_.builder(), loop_.combine, loop_.type);
     Cell sums = writer_.for_cell(
         kind_, [&](const auto& /*at*/, int plane, int lane) { return writer_.accumulator(kind_, plane, lane); });
-    const Cell next = advance(sums, step);
-    tags["STEPS"] = text("{}", steps);
-    tags["SETUP"] = writer_.statements(lanes_of(next), step);
-    tags["STEP"] = writer_.statements(lanes_of(next));
+    std::string& setup = tags["SETUP"];
     for (std::size_t plane = 0; plane < sums.size(); ++plane) {
-      tags["SETUP"] += text("{0} sum{1} = {0}({2});\n", vector_type(kind_), plane, writer_.name_of(start));
-      tags["STEP"] += text("sum{} = {};\n", plane, writer_.vector_of(next[plane]));
+      setup += text("{0} sum{1} = {0}({2});\n", vector_type(kind_), plane, writer_.name_of(nothing_));
     }
+    const std::string body = has_products ? add_products(step, setup) : combine(sums, step, setup);
+    tags[steps == 1 ? "SETUP" : "STEP"] += body;
+    if (steps == 1) return sums;
+    tags["LOOPS"] = "1";
+    // A driver that knows the count unrolls the loop further, and is then several times slower to compile and to run.
+    tags["STEPS"] = writer_.name_of(writer_.builder().parameter(steps));
     return sums;
   }
 
  private:
-  /// `sums` after all the turns of one step. With none, the first turn starts them.
-  Cell advance(Cell sums, Expr step) {
+  /// A term of the body in each turn of a step, or the loop's identity in a turn past its end.
+  std::vector<Cell> in_each_turn(graph::TermId term, Expr step) {
     graph::Builder& builder = writer_.builder();
     const Exprs block = unflatten(step, blocks_);
-    const Expr nothing = graph::identity_of(builder, loop_.combine, loop_.type);
+    std::vector<Cell> values;
     for (std::int64_t turn = 0; turn < product_of(turns_); ++turn) {
       Exprs counters = unflatten(builder.integer(turn), turns_);
       Expr inside = builder.literal(graph::Kind::boolean, 1);
@@ -95,40 +121,74 @@ class LoopWriter {
         counters[i] = block[i] * turns_[i] + counters[i];
         inside = inside && counters[i] < loop_.extents[i];
       }
-      sums = writer_.for_cell(kind_, [&](ShaderWriter::Bindings bindings, int plane, int lane) {
+      values.push_back(writer_.for_cell(kind_, [&](ShaderWriter::Bindings bindings, int /*plane*/, int /*lane*/) {
         std::copy(counters.begin(), counters.end(), bindings.begin() + kFirstCounter);
-        const Expr value = select(inside, writer_.lower(loop_.body, bindings), nothing);
-        return sums.empty() ? value : call(loop_.combine, sums[plane][lane], value);
+        const Expr value = writer_.lower(term, bindings);
+        return inside.known() == 1 ? value : select(inside, value, nothing_);
+      }));
+    }
+    return values;
+  }
+
+  /// `sums` after all the turns of one step. With none, the first turn starts them.
+  Cell combined(Cell sums, Expr step) {
+    for (const Cell& values : in_each_turn(loop_.body, step)) {
+      sums = writer_.for_cell(kind_, [&](const auto& /*at*/, int plane, int lane) {
+        return sums.empty() ? values[plane][lane] : call(loop_.combine, sums[plane][lane], values[plane][lane]);
       });
     }
     return sums;
   }
 
+  /// These two return a step's statements, and add to `setup` those that do not depend on it.
+  std::string combine(const Cell& sums, Expr step, std::string& setup) {
+    const Cell next = combined(sums, step);
+    setup += writer_.statements(lanes_of(next), step);
+    std::string code = writer_.statements(lanes_of(next));
+    for (std::size_t plane = 0; plane < next.size(); ++plane) {
+      code += text("sum{} = {};\n", plane, writer_.vector_of(next[plane]));
+    }
+    return code;
+  }
+
+  // Products are most of a network's shader text. As vectors they are a fifth as long, and quicker to write and
+  // compile.
+  std::string add_products(Expr step, std::string& setup) {
+    const std::vector<Cell> left = in_each_turn(formula_[loop_.body].operands[0], step);
+    const std::vector<Cell> right = in_each_turn(formula_[loop_.body].operands[1], step);
+    std::vector<Exprs> factors;
+    for (std::size_t turn = 0; turn < left.size(); ++turn) {
+      Exprs& both = factors.emplace_back(lanes_of(left[turn]));
+      for (const Expr& factor : lanes_of(right[turn])) both.push_back(factor);
+      if (!step.known()) setup += writer_.statements(both, step);
+    }
+    std::string code;
+    for (std::size_t turn = 0; turn < left.size(); ++turn) {
+      code += writer_.statements(factors[turn]);
+      for (std::size_t plane = 0; plane < left[turn].size(); ++plane) {
+        const std::string first = writer_.vector_of(left[turn][plane], true);
+        code += text("sum{} += {} * {};\n", plane, first, writer_.vector_of(right[turn][plane], true));
+      }
+    }
+    return code;
+  }
+
+  const graph::Formula& formula_;
   const graph::Stage::Loop& loop_;
   ShaderWriter& writer_;
   graph::Kind kind_;
+  Expr nothing_;
   Sizes turns_;
   Sizes blocks_;
 };
 
 }  // namespace
 
-int general_planes(const graph::Stage& stage, const Capabilities& capabilities, const gl::DriverTraits& traits,
-                   const Variant& variant) {
-  if (stage.blocking.planes < 0) return 1;
-  const std::int64_t length = stage.output->shape[stage.blocking.planes];
-  if (variant.weights != Variant::Weights::texture) {
-    return stage.blocking.planes_pay ? static_cast<int>(std::min<std::int64_t>(traits.fast_outputs, length / 2)) : 1;
-  }
-  // No more than it takes for that number of cells.
-  return static_cast<int>(ceil_div(length, ceil_div(length, std::min(variant.planes, capabilities.max_outputs))));
-}
-
-Kernel general_kernel(const graph::Stage& stage, const Placement& placement, const gl::DriverTraits& traits,
-                      const Variant& variant) {
+Kernel general_kernel(const graph::Stage& stage, const Placement& placement, bool long_steps,
+                      const gl::DriverTraits& traits) {
   ShaderWriter writer(stage, placement);
-  Tags tags{{"SETUP", ""}, {"STEPS", "0"}, {"STEP", ""}};
-  const Cell totals = stage.loop ? LoopWriter(stage, placement, writer, variant.unrolled).write(tags) : Cell{};
+  Tags tags{{"SETUP", ""}, {"LOOPS", "0"}, {"STEPS", ""}, {"STEP", ""}};
+  const Cell totals = stage.loop ? LoopWriter(stage, *stage.loop, placement, writer, long_steps).write(tags) : Cell{};
   tags["STORE"] = writer.store(totals);
   Kernel kernel = writer.finish(shaders::kGeneral, std::move(tags));
 
@@ -136,9 +196,16 @@ Kernel general_kernel(const graph::Stage& stage, const Placement& placement, con
   std::int64_t work = work_of(stage.formula, stage.result) + 1;
   if (stage.loop)
     work += product_of(stage.loop->extents) * std::max<std::int64_t>(work_of(stage.formula, stage.loop->body) / 2, 1);
-  // Unused tiles are drawn too, since a page is then one draw.
-  const std::int64_t tiles = std::int64_t{layout.across} * layout.down * layout.pages;
-  cover_tiles(kernel, layout, 0, tiles, work * kLanes * layout.planes, traits.work_per_submission);
+  work *= std::int64_t{kLanes} * layout.planes();
+  if (placement.block) {
+    for (std::int64_t bank = 0; bank < layout.tiles(); ++bank) {
+      cover_tiles(kernel, layout, bank, bank + 1, work, traits.work_per_submission, placement.block->offset_of(bank));
+    }
+  } else {
+    // Unused tiles are drawn too, since a page is then one draw.
+    const std::int64_t tiles = std::int64_t{layout.across} * layout.down * layout.pages;
+    cover_tiles(kernel, layout, 0, tiles, work, traits.work_per_submission);
+  }
   return kernel;
 }
 

@@ -14,17 +14,30 @@ void cover_tiles(Kernel& kernel, const Layout& layout, std::int64_t first, std::
     const std::int64_t rows = columns < layout.across ? 1 : std::min(layout.down - row, (end - first) / columns);
     const auto page = static_cast<int>(first / layout.across / layout.down);
 
-    const std::int64_t width = columns * layout.tile_width();
+    const std::int64_t width = columns * layout.tile_width;
     const std::int64_t band = std::max<std::int64_t>(most_work / (width * cell_work), 1);
-    const std::int64_t top = (row + rows) * layout.tile_height();
-    for (std::int64_t y = row * layout.tile_height(); y < top; y += band) {
+    const std::int64_t top = (row + rows) * layout.tile_height;
+    for (std::int64_t y = row * layout.tile_height; y < top; y += band) {
       const std::int64_t height = std::min(band, top - y);
-      const Rect region{static_cast<int>(column * layout.tile_width()), static_cast<int>(y), static_cast<int>(width),
+      const Rect region{static_cast<int>(column * layout.tile_width), static_cast<int>(y), static_cast<int>(width),
                         static_cast<int>(height)};
       kernel.launches.push_back({region, page, weights_offset, width * height * cell_work});
     }
     first += rows * columns;
   }
+}
+
+std::optional<Reciprocal> reciprocal_of(std::int64_t divisor, graph::Range dividends) {
+  for (int shift = 0; shift < 31; ++shift) {
+    const std::int64_t scale = std::int64_t{1} << shift;
+    const std::int64_t factor = ceil_div(scale, divisor);
+    if (scale == divisor) return Reciprocal{1, shift};
+    if (dividends.low >= 0 && (factor * divisor - scale) * dividends.high < scale &&
+        factor * dividends.high <= graph::Range::kLimit) {
+      return Reciprocal{factor, shift};
+    }
+  }
+  return std::nullopt;
 }
 
 std::uint32_t stepping_variables(const graph::Formula& formula, graph::TermId coordinate) {

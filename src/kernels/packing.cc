@@ -15,11 +15,10 @@ class Walker {
         texel_(channels),
         row_(texel_ * stride),
         layer_(row_ * layout.extent().height),
-        tile_strides_(layout.shape.rank()) {
-    const std::vector<int> axes = layout.tile_axes();
-    const graph::Sizes counts = layout.tile_counts();
-    std::int64_t tiles = 1;
-    for (std::size_t i = axes.size(); i-- > 0; tiles *= counts[i]) tile_strides_[axes[i]] = tiles;
+        strides_(layout.strides()),
+        last_(layout.shape.rank() - 1) {
+    // Else the rows of a 1x1 convolution's weights would be one element long.
+    while (last_ > 0 && layout.shape[last_] == 1) --last_;
   }
 
   /// Calls `copy(element, place, count, step)` for runs of successive elements that lie `step` places apart.
@@ -28,13 +27,12 @@ class Walker {
     const Shape& shape = layout_.shape;
     if (shape.rank() == 0) return copy(0, 0, 1, 1);
     // Offsets along the last axis are the same in every row, and those of the others change once in a row.
-    const int last = shape.rank() - 1;
-    const std::int64_t length = shape[last];
-    std::vector<std::int64_t> at(last);
-    std::vector<Offset> before(last + 1);
+    const std::int64_t length = shape[last_];
+    std::vector<std::int64_t> at(last_);
+    std::vector<Offset> before(last_ + 1);
     for (std::int64_t element = 0, elements = shape.elements(); element < elements; element += length) {
-      walk_row(before[last], element, length, copy);
-      int axis = last - 1;
+      walk_row(before[last_], element, length, copy);
+      int axis = last_ - 1;
       for (; axis >= 0 && ++at[axis] == shape.begin()[axis]; --axis) at[axis] = 0;
       if (axis >= 0) std::fill(before.begin() + axis + 1, before.end(), moved(before[axis], axis, at[axis]));
     }
@@ -43,40 +41,38 @@ class Walker {
  private:
   struct Offset {
     std::int64_t tile = 0;
+    std::int64_t cell = 0;  ///< In its tile.
     std::int64_t inside = 0;
   };
 
   [[nodiscard]] Offset moved(Offset from, int axis, std::int64_t by) const {
-    if (layout_.is_atlas && axis >= 2) return {from.tile, from.inside + by * (axis == 2 ? row_ : texel_)};
-    if (axis == layout_.lane_axis) {
-      from.inside += by % kLanes;
-      by /= kLanes;
-    }
-    if (axis == layout_.plane_axis) {
-      from.inside += by % layout_.planes * layer_;
-      by /= layout_.planes;
-    }
-    return {from.tile + by * tile_strides_[axis], from.inside};
+    const CellShape& cell = layout_.cell;
+    if (axis == layout_.lane_axis) from.inside += by % kLanes + by / kLanes % cell.slices * layer_;
+    if (axis == layout_.plane_axis) from.inside += by % cell.pixels * cell.slices * layer_;
+    (layout_.is_inner(axis) ? from.cell : from.tile) += by / layout_.cell_size(axis) * strides_[axis];
+    return from;
   }
 
   [[nodiscard]] std::int64_t place_of(Offset offset) const {
     const auto tile = static_cast<std::uint32_t>(offset.tile);
+    const auto cell = static_cast<std::uint32_t>(offset.cell);
     const std::uint32_t rows = tile / layout_.across;
     const std::uint32_t page = rows / layout_.down;
-    return layer_ * page * layout_.planes + row_ * (rows - page * layout_.down) * layout_.tile_height() +
-           texel_ * (tile - rows * layout_.across) * layout_.tile_width() + offset.inside;
+    const std::int64_t y = std::int64_t{rows - page * layout_.down} * layout_.tile_height + cell / layout_.tile_width;
+    const std::int64_t x = std::int64_t{tile - rows * layout_.across} * layout_.tile_width + cell % layout_.tile_width;
+    return layer_ * page * layout_.planes() + row_ * y + texel_ * x + offset.inside;
   }
 
   template <class Copy>
   void walk_row(Offset start, std::int64_t element, std::int64_t length, const Copy& copy) const {
-    const int last = layout_.shape.rank() - 1;
-    if (layout_.is_atlas) return copy(element, place_of(start), length, texel_);
-    const bool along_lanes = last == layout_.lane_axis;
+    const bool along_lanes = last_ == layout_.lane_axis;
+    const bool by_cells = last_ == layout_.plane_axis || (along_lanes && (layout_.is_atlas || layout_.cell.slices > 1));
     for (std::int64_t i = 0; i < length;) {
-      const Offset offset = moved(start, last, i);
-      // To the end of the texture's row, unless planes break the run.
-      const std::int64_t texels = last == layout_.plane_axis ? 1 : layout_.across - offset.tile % layout_.across;
-      const std::int64_t count = std::min(length - i, along_lanes ? texels * kLanes : texels);
+      const Offset offset = moved(start, last_, i);
+      // To the end of the texture's or the tile's row, unless the next texel is elsewhere.
+      const std::int64_t left = layout_.is_atlas ? layout_.tile_width - offset.cell % layout_.tile_width
+                                                 : layout_.across - offset.tile % layout_.across;
+      const std::int64_t count = std::min(length - i, (by_cells ? 1 : left) * (along_lanes ? kLanes : 1));
       copy(element + i, place_of(offset), count, along_lanes ? 1 : texel_);
       i += count;
     }
@@ -86,13 +82,14 @@ class Walker {
   std::int64_t texel_;
   std::int64_t row_;
   std::int64_t layer_;
-  graph::Sizes tile_strides_;
+  graph::Sizes strides_;
+  int last_;
 };
 
 /// Whether the elements, in their own order, are the texels.
 template <class View>
 bool is_direct(const Layout& layout, const View& view) {
-  return !layout.is_atlas && layout.planes == 1 && view.stride == view.width && layout.shape.rank() > 0 &&
+  return !layout.is_atlas && layout.planes() == 1 && view.stride == view.width && layout.shape.rank() > 0 &&
          layout.lane_axis == layout.shape.rank() - 1 &&
          (layout.shape[-1] == view.channels || layout.shape[-1] % kLanes == 0);
 }

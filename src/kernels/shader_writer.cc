@@ -5,6 +5,7 @@
 
 #include "core/integers.h"
 #include "graph/record.h"
+#include "kernels/sharing.h"
 
 namespace gltensor::kernels {
 namespace {
@@ -21,8 +22,16 @@ std::string_view scalar_type(Kind kind) {
   return kind == Kind::floating ? "float" : (kind == Kind::integer ? "int" : "bool");
 }
 
-bool needs_declaration(Op op) {
-  return op != Op::literal && op != Op::parameter && op != Op::variable && op != Op::accumulator;
+/// The lane of a texel that a term always is, or -1.
+int known_lane(const graph::Formula& formula, const Term& term) {
+  const bool is_known = term.op == Op::lane && formula[term.operands[1]].op == Op::literal;
+  return is_known ? static_cast<int>(formula[term.operands[1]].value) : -1;
+}
+
+bool needs_declaration(const graph::Formula& formula, const Term& term) {
+  const Op op = term.op;
+  return op != Op::literal && op != Op::parameter && op != Op::variable && op != Op::accumulator &&
+         known_lane(formula, term) < 0;
 }
 
 /// The operator that GLSL has for `op`, where it gives the right answer for every operand.
@@ -44,7 +53,20 @@ std::string_view infix(Op op, Kind operand) {
 
 bool is_byte(DataType type) { return size_of(type) == 1; }
 
+std::string spell_sum(const Term& term, const std::vector<std::string>& operands) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    parts.push_back(term.factors[i] == 1 ? operands[i] : text("{} * {}", operands[i], marked(term.factors[i])));
+  }
+  if (term.value != 0) parts.push_back(marked(term.value));
+  return join(parts, " + ");
+}
+
 }  // namespace
+
+std::string constant_name(std::size_t index) {
+  return text("constants[{}].{}", index / kLanes, kLaneNames[index % kLanes]);
+}
 
 Exprs lanes_of(const ShaderWriter::Cell& cell) {
   Exprs lanes;
@@ -57,11 +79,24 @@ std::string_view vector_type(Kind kind) {
 }
 
 ShaderWriter::ShaderWriter(const graph::Stage& stage, const Placement& placement)
-    : stage_(stage), placement_(placement) {
+    : stage_(stage),
+      placement_(placement),
+      arithmetic_(stage.blocking.planes >= 0 ? Arithmetic::regular : Arithmetic::simplified) {
   const gl::Extent extent = placement.output.extent();
   const Expr x = variable("texel.x", extent.width);
   const Expr y = variable("texel.y", extent.height);
-  cell_ = placement.output.cell_at(x, y, variable("page", placement.output.pages));
+  const Layout& layout = placement.output;
+  const Exprs cell = layout.cell_at(x, y, variable("page", layout.pages), arithmetic_);
+  for (int plane = 0; plane < layout.planes(); ++plane) {
+    auto& elements = elements_.emplace_back();
+    for (int lane = 0; lane < (layout.lane_axis < 0 ? 1 : kLanes); ++lane) {
+      const Exprs at = layout.element_of(cell, plane, lane);
+      const auto is_inside = [](const Expr& coordinate, std::int64_t size) { return coordinate.range().low < size; };
+      if (std::equal(at.begin(), at.end(), layout.shape.begin(), is_inside)) {
+        std::copy(at.begin(), at.end(), elements[lane].emplace().begin());
+      }
+    }
+  }
 }
 
 Expr ShaderWriter::variable(const std::string& name, std::int64_t extent) {
@@ -69,25 +104,47 @@ Expr ShaderWriter::variable(const std::string& name, std::int64_t extent) {
   return builder_.variable(count_of(variable_names_) - 1, extent);
 }
 
-Expr ShaderWriter::fetch(int source, const Exprs& at) {
+bool ShaderWriter::is_in_block(std::int64_t source) const {
+  return placement_.block && placement_.block->source() == source;
+}
+
+Exprs ShaderWriter::texel_of(int source, const Exprs& at) {
   const Layout& layout = placement_.sources[source];
+  if (placement_.block && is_in_block(source)) return {placement_.block->index_of(at)};
+  const Layout::Address address = layout.address(builder_, at, arithmetic_);
+  return layout.extent().layers > 1 ? Exprs{address.x, address.y, address.layer} : Exprs{address.x, address.y};
+}
+
+Expr ShaderWriter::fetch(int source, const Exprs& at) {
   const DataType type = stage_.sources[source]->type;
   const Kind kind = is_floating(type) ? Kind::floating : Kind::integer;
-  const Layout::Address address = layout.address(builder_, at);
-  Exprs texel{address.x, address.y};
-  if (layout.extent().layers > 1) texel.push_back(address.layer);
-  const Expr value = builder_.leaf(Op::lane, kind, 0, {builder_.leaf(Op::fetch, kind, source, texel), address.lane});
+  const int lane_axis = placement_.sources[source].lane_axis;
+  std::vector<graph::TermId> key{source};
+  for (int axis = 0; axis < count_of(at); ++axis)
+    key.push_back((axis == lane_axis ? quotient(at[axis], kLanes) : at[axis]).id);
+  Expr& texel = texels_[key];
+  if (!texel.builder) texel = builder_.leaf(Op::fetch, kind, source, texel_of(source, at));
+  const Expr lane = lane_axis < 0 ? builder_.integer(0) : remainder(at[lane_axis], kLanes);
+  const Expr value = builder_.leaf(Op::lane, kind, 0, {texel, lane});
   return type == DataType::int8 || type == DataType::boolean ? graph::as_type(value, type) : value;
 }
 
 Expr ShaderWriter::lower(graph::TermId term, const Bindings& bindings, Expr accumulator) {
   const graph::Formula& formula = stage_.formula;
-  return graph::Rewriter(formula, builder_, [&](graph::TermId id, graph::Rewriter& rewriter) -> std::optional<Expr> {
-    if (formula[id].op == Op::variable) return bindings[formula[id].value];
-    if (formula[id].op == Op::accumulator) return accumulator;
-    if (formula[id].op == Op::load) return fetch(static_cast<int>(formula[id].value), rewriter.operands(id));
-    return std::nullopt;
-  })(term);
+  std::vector<graph::TermId> key{term, accumulator.builder ? accumulator.id : -1};
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    if (formula[term].variables >> i & 1) key.push_back(bindings[i].id);
+  }
+  Expr& lowered = lowered_[key];
+  if (lowered.builder) return lowered;
+  return lowered = graph::Rewriter(formula, builder_,
+                                   [&](graph::TermId id, graph::Rewriter& rewriter) -> std::optional<Expr> {
+                                     if (formula[id].op == Op::variable) return bindings[formula[id].value];
+                                     if (formula[id].op == Op::accumulator) return accumulator;
+                                     if (formula[id].op == Op::load)
+                                       return fetch(static_cast<int>(formula[id].value), rewriter.operands(id));
+                                     return std::nullopt;
+                                   })(term);
 }
 
 Expr ShaderWriter::accumulator(Kind kind, int plane, int lane) {
@@ -100,13 +157,14 @@ std::string ShaderWriter::constant(Kind kind, graph::Scalar value) {
   const auto bits = static_cast<unsigned>(value);
   const auto index = std::find(constants_.begin(), constants_.end(), bits) - constants_.begin();
   if (index == count_of(constants_)) constants_.push_back(bits);
-  return text("{}(constants[{}].{})", kind == Kind::floating ? "uintBitsToFloat" : "int", index / kLanes,
-              kLaneNames[index % kLanes]);
+  return text("{}({})", kind == Kind::floating ? "uintBitsToFloat" : "int", constant_name(index));
 }
 
 std::string ShaderWriter::name_of(Expr value) {
   const Term& term = value.term();
-  if (needs_declaration(term.op)) return text("v{}", value.id);
+  if (needs_declaration(builder_.formula(), term)) return names_[value.id];
+  if (term.op == Op::lane)
+    return text("{}.{}", names_[term.operands[0]], kLaneNames[known_lane(builder_.formula(), term)]);
   if (term.op == Op::variable) return variable_names_[term.value];
   if (term.op == Op::accumulator) return text("sum{}.{}", term.value / kLanes, kLaneNames[term.value % kLanes]);
   if (term.kind == Kind::boolean) return term.value ? "true" : "false";
@@ -117,32 +175,40 @@ std::string ShaderWriter::name_of(Expr value) {
   if (term.kind == Kind::floating || term.op == Op::parameter || term.value == INT32_MIN) {
     return constant(term.kind, term.value);
   }
-  return term.value < 0 ? text("({})", term.value) : text("{}", term.value);
+  return marked(term.value);
 }
 
-std::string ShaderWriter::vector_of(const std::array<Expr, kLanes>& lanes) {
+std::string ShaderWriter::vector_of(const std::array<Expr, kLanes>& lanes, bool may_be_scalar) {
+  bool are_equal = may_be_scalar;
+  bool are_texel = true;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const Term& term = lanes[lane].term();
+    are_equal = are_equal && lanes[lane].id == lanes[0].id;
+    are_texel =
+        are_texel && known_lane(builder_.formula(), term) == lane && term.operands[0] == lanes[0].term().operands[0];
+  }
+  if (are_equal) return name_of(lanes[0]);
+  if (are_texel) return name_of({&builder_, lanes[0].term().operands[0]});
   std::vector<std::string> names;
   names.reserve(kLanes);
   for (const Expr& lane : lanes) names.push_back(name_of(lane));
   return text("{}({})", vector_type(lanes[0].kind()), join(names));
 }
 
-std::string ShaderWriter::spell_sum(const Term& term, const std::vector<std::string>& operands) const {
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    parts.push_back(term.factors[i] == 1 ? operands[i] : text("{} * {}", operands[i], term.factors[i]));
-  }
-  if (term.value != 0) parts.push_back(text("{}", term.value));
-  return join(parts, " + ");
-}
-
 std::string ShaderWriter::spell_division(const Term& term, const std::string& dividend) const {
   const bool divides = term.op == Op::quotient;
-  if (const auto divisor = static_cast<std::uint64_t>(term.value); std::has_single_bit(divisor)) {
-    return divides ? text("{} >> {}", dividend, std::countr_zero(divisor)) : text("{} & {}", dividend, divisor - 1);
+  const Term& operand = builder_.formula()[term.operands[0]];
+  // The fragment's position is divided by a tile's size, which is a power of two only by chance.
+  const bool is_position = operand.op == Op::variable && operand.value < 2;
+  if (!divides && !is_position && std::has_single_bit(static_cast<std::uint64_t>(term.value))) {
+    return text("{} & {}", dividend, marked(term.value - 1));
   }
-  if (builder_.formula()[term.operands[0]].range.low < 0) return text("gt_{}({}, {})", term.op, dividend, term.value);
-  return text("int(uint({}) {} {}u)", dividend, divides ? "/" : "%", term.value);
+  if (const auto reciprocal = reciprocal_of(term.value, operand.range)) {
+    const std::string whole = text("{} * {} >> {}", dividend, marked(reciprocal->factor), marked(reciprocal->shift));
+    return divides ? whole : text("{} - ({}) * {}", dividend, whole, marked(term.value));
+  }
+  if (operand.range.low < 0) return text("gt_{}({}, {})", term.op, dividend, marked(term.value));
+  return text("int(uint({}) {} uint({}))", dividend, divides ? "/" : "%", marked(term.value));
 }
 
 std::string ShaderWriter::spell(graph::TermId id) {
@@ -155,14 +221,10 @@ std::string ShaderWriter::spell(graph::TermId id) {
   }
   switch (term.op) {
     case Op::fetch:
+      if (is_in_block(term.value)) return text("weights[{}]", operands[0]);
       return text("{}(TEXTURE_LOAD(source{}, ivec{}({})))",
                   is_byte(stage_.sources[term.value]->type) ? "gt_to_bytes" : "", term.value, operands.size(),
                   join(operands));
-    case Op::lane:
-      if (const Term& lane = formula[term.operands[1]]; lane.op == Op::literal) {
-        return text("{}.{}", operands[0], kLaneNames[lane.value]);
-      }
-      break;
     case Op::linear: return spell_sum(term, operands);
     case Op::quotient:
     case Op::remainder: return spell_division(term, operands[0]);
@@ -178,14 +240,14 @@ std::string ShaderWriter::statements(const Exprs& values, Expr excluded) {
   const std::uint32_t skipped = excluded.builder ? excluded.term().variables | graph::kAccumulatorBit : 0;
   std::vector<graph::TermId> roots;
   for (const Expr& value : values) roots.push_back(value.id);
-  declared_.resize(formula.terms.size());
+  names_.resize(formula.terms.size());
   std::string code;
   for (const graph::TermId id : formula.reachable(roots)) {
     const Term& term = formula[id];
-    if (declared_[id] || !needs_declaration(term.op) || (term.variables & skipped) != 0) continue;
-    declared_[id] = true;
-    code +=
-        text("{} v{} = {};\n", term.op == Op::fetch ? vector_type(term.kind) : scalar_type(term.kind), id, spell(id));
+    if (!names_[id].empty() || !needs_declaration(formula, term) || (term.variables & skipped) != 0) continue;
+    names_[id] = text("v{}", declared_++);
+    code += text("{} {} = {};\n", term.op == Op::fetch ? vector_type(term.kind) : scalar_type(term.kind), names_[id],
+                 spell(id));
   }
   return code;
 }
@@ -207,13 +269,16 @@ std::string ShaderWriter::store(const Cell& accumulators) {
 
 Kernel ShaderWriter::finish(std::string_view source, Tags tags) const {
   Kernel kernel{source, std::move(tags), constants_};
-  kernel.constants.resize(round_up(count_of(constants_), kLanes));
   std::string& declarations = kernel.tags["DECLARATIONS"];
   const std::vector<std::string>& functions = builder_.formula().functions;
   for (std::size_t i = 0; i < functions.size(); ++i) declarations += text("float user{}{}\n", i, functions[i]);
-  for (std::size_t i = 0; i < stage_.sources.size(); ++i) declarations += text("TEXTURE_INPUT(source{});\n", i);
-  for (int i = 0; i < placement_.output.planes; ++i) declarations += text("TEXTURE_OUTPUT({0}, result{0});\n", i);
-  if (!constants_.empty()) declarations += text("uniform uvec4 constants[{}];\n", kernel.constants.size() / kLanes);
+  for (int i = 0; i < count_of(stage_.sources); ++i) {
+    if (!is_in_block(i)) declarations += text("TEXTURE_INPUT(source{});\n", i);
+  }
+  if (placement_.block) {
+    declarations += text("layout(std140) uniform Weights {{ vec4 weights[{}]; }};\n", placement_.block->vectors());
+  }
+  for (int i = 0; i < placement_.output.planes(); ++i) declarations += text("TEXTURE_OUTPUT({0}, result{0});\n", i);
   return kernel;
 }
 

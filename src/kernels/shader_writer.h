@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ namespace gltensor::kernels {
 class ShaderWriter {
  public:
   /// A value for each of the stage's variables.
-  using Bindings = std::array<graph::Expr, graph::Stage::kFirstImageVariable + 4>;
+  using Bindings = std::array<graph::Expr, graph::Reduce::kFirstLoopVariable + Shape::kMaxRank>;
   /// A value for each lane of each plane.
   using Cell = std::vector<std::array<graph::Expr, kLanes>>;
 
@@ -24,8 +25,6 @@ class ShaderWriter {
   [[nodiscard]] graph::Builder& builder() { return builder_; }
   /// An integer that the shader has under `name`, from 0 to `extent` - 1.
   graph::Expr variable(const std::string& name, std::int64_t extent);
-  /// The fragment's cell, as a coordinate for each axis of the output.
-  [[nodiscard]] const graph::Exprs& cell() const { return cell_; }
   /// The cell whose elements are `value(bindings, plane, lane)`, and zero where no cell has such an element.
   template <class Value>
   Cell for_cell(graph::Kind kind, const Value& value);
@@ -37,49 +36,50 @@ class ShaderWriter {
 
   /// Declares what `values` need and is not declared yet, apart from what depends on `excluded`.
   std::string statements(const graph::Exprs& values, graph::Expr excluded = {});
-  /// Starts another function, in which nothing is declared yet.
-  void leave_function() { declared_.clear(); }
   /// A term that is declared already, or needs no declaration.
   std::string name_of(graph::Expr value);
-  std::string vector_of(const std::array<graph::Expr, kLanes>& lanes);
+  /// In its shortest spelling, which is a scalar only if that is allowed.
+  std::string vector_of(const std::array<graph::Expr, kLanes>& lanes, bool may_be_scalar = false);
   /// Computes the stage's result from the accumulators, and stores it.
   std::string store(const Cell& accumulators);
   /// The kernel, with the tags and constants that all kernels have. Call it last.
   Kernel finish(std::string_view source, Tags tags) const;
 
  private:
+  [[nodiscard]] bool is_in_block(std::int64_t source) const;
   graph::Expr fetch(int source, const graph::Exprs& at);
+  graph::Exprs texel_of(int source, const graph::Exprs& at);
   std::string constant(graph::Kind kind, graph::Scalar value);
   std::string spell(graph::TermId id);
-  std::string spell_sum(const graph::Term& term, const std::vector<std::string>& operands) const;
   std::string spell_division(const graph::Term& term, const std::string& dividend) const;
 
   const graph::Stage& stage_;
   const Placement& placement_;
+  Arithmetic arithmetic_;
   graph::Builder builder_;
   std::vector<std::string> variable_names_;
-  graph::Exprs cell_;
-  std::vector<bool> declared_;
+  std::vector<std::array<std::optional<Bindings>, kLanes>>
+      elements_;                                               // of the fragment's cell; unset where no cell has one
+  std::map<std::vector<graph::TermId>, graph::Expr> lowered_;  // by the term, and the values of its variables
+  std::map<std::vector<graph::TermId>, graph::Expr> texels_;   // by the source, and the coordinates
+  // In the order of declaration, which stages of other sizes have in common. Empty for a term not yet declared.
+  std::vector<std::string> names_;
+  int declared_ = 0;
   std::vector<unsigned> constants_;
 };
 
+/// An element of the uniform that holds `Kernel::constants`.
+std::string constant_name(std::size_t index);
 graph::Exprs lanes_of(const ShaderWriter::Cell& cell);
 std::string_view vector_type(graph::Kind kind);
 
 template <class Value>
 ShaderWriter::Cell ShaderWriter::for_cell(graph::Kind kind, const Value& value) {
-  const Layout& layout = placement_.output;
-  Cell result(layout.planes);
-  for (int plane = 0; plane < layout.planes; ++plane) {
+  Cell result(elements_.size());
+  for (int plane = 0; plane < count_of(elements_); ++plane) {
     for (int lane = 0; lane < kLanes; ++lane) {
-      const graph::Exprs at = layout.element_of(cell_, plane, lane);
-      Bindings bindings;
-      bool exists = layout.lane_axis >= 0 || lane == 0;
-      for (int axis = 0; axis < layout.shape.rank(); ++axis) {
-        bindings[axis] = at[axis];
-        exists = exists && at[axis].range().low < layout.shape[axis];
-      }
-      result[plane][lane] = exists ? value(bindings, plane, lane) : builder_.number(kind, 0);
+      const std::optional<Bindings>& at = elements_[plane][lane];
+      result[plane][lane] = at ? value(*at, plane, lane) : builder_.number(kind, 0);
     }
   }
   return result;

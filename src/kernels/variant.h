@@ -1,43 +1,48 @@
-// The ways to run a convolution or a matrix product. They differ in speed, and in nothing but rounding otherwise.
+// The ways to run a stage that has a loop. They differ in speed alone.
 #pragma once
 
 #include <array>
 #include <string_view>
 
+#include "gl/driver_traits.h"
+#include "kernels/weights.h"
+
 namespace gltensor::kernels {
 
 struct Variant {
-  enum class Weights {
-    automatic,  ///< This and all else is chosen from the shapes and the device.
-    texture,    ///< The general kernel. Its planes are neighbouring pixels or rows, which share each weight.
-    block,      ///< The convolution kernel, with a draw for each bank. Its planes are channels, which share each input.
-    one_block,  ///< The same, with one draw for all banks if their weights fit one block.
-  };
-
   /// Tuning caches hold it, so it keeps its meaning.
   std::string_view name = "automatic";
-  Weights weights = Weights::automatic;
-  int planes = 0;
-  bool unrolled = false;  ///< Longer steps in the general kernel's loop.
+  /// Pixels share each weight, and slices each input. With no planes, all is chosen from the shapes and the device.
+  CellShape cell{0, 0};
+  bool uses_block = false;  ///< For the weights, in place of a texture.
+  bool long_steps = true;
 };
 
 /// What the autotuner tries, the likeliest first, and what the tests compare with a reference.
-/// Where a variant cannot run a layer, the automatic choice does.
-constexpr std::array<Variant, 14> kVariants{{
+constexpr std::array<Variant, 11> kVariants{{
     {},
-    {"texture 4", Variant::Weights::texture, 4},
-    {"block 4", Variant::Weights::block, 4},
-    {"texture 8 unrolled", Variant::Weights::texture, 8, true},
-    {"texture 4 unrolled", Variant::Weights::texture, 4, true},
-    {"block 2", Variant::Weights::block, 2},
-    {"texture 2 unrolled", Variant::Weights::texture, 2, true},
-    {"texture 1 unrolled", Variant::Weights::texture, 1, true},
-    {"block 1", Variant::Weights::block, 1},
-    {"block 3", Variant::Weights::block, 3},
-    {"one block 4", Variant::Weights::one_block, 4},
-    {"one block 2", Variant::Weights::one_block, 2},
-    {"texture 2", Variant::Weights::texture, 2},
-    {"texture 1", Variant::Weights::texture, 1},
+    {"texture 4x2", {4, 2}},
+    {"block 4x2", {4, 2}, true},
+    {"texture 4x1", {4, 1}},
+    {"block 2x2", {2, 2}, true},
+    {"block 4x1", {4, 1}, true},
+    {"texture 2x1", {2, 1}},
+    {"block 2x1", {2, 1}, true},
+    {"texture 8x1", {8, 1}},
+    {"texture 2x4", {2, 4}},
+    {"texture 4x2 short", {4, 2}, false, false},
 }};
+
+/// A variant, as far as one stage on one device can follow it.
+struct Method {
+  CellShape cell{};
+  bool long_steps = false;
+  std::optional<WeightBlock> block{};
+  std::optional<Layout> output{};  ///< What a block needs.
+};
+
+/// `half` says whether weights in a texture would be halves.
+Method choose_method(const graph::Stage& stage, const Variant& variant, bool half, const Capabilities& capabilities,
+                     const gl::DriverTraits& traits);
 
 }  // namespace gltensor::kernels

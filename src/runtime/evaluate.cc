@@ -16,11 +16,8 @@ std::vector<NodePtr> evaluate(gl::Device& device, const std::vector<NodePtr>& no
                               const std::vector<TexturePtr>& targets) {
   Request request{.layouts = layouts, .tuning = tuning};
   std::unordered_set<const graph::Node*> seen;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    // A tuned convolution writes a layout of its own, so another takes a further pass.
-    const bool converted = i < layouts.size() && layouts[i] && nodes[i]->convolves && nodes[i]->shape.rank() == 4;
-    const NodePtr node = converted ? graph::copy_of(nodes[i], graph::Map::Form::stored) : nodes[i];
-    const bool own_pass = !converted && !graph::is_leaf(*node, false) && seen.insert(node.get()).second;
+  for (const NodePtr& node : nodes) {
+    const bool own_pass = !graph::is_leaf(*node, false) && seen.insert(node.get()).second;
     request.outputs.push_back(own_pass ? node : copy_of(device, node, false));
   }
   Executable executable(device, request);

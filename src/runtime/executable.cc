@@ -144,7 +144,13 @@ bool Executable::Run::advance(std::int64_t work, const PassRunner& runner) {
   for (const Resident& resident : schedule.borrowed) resident.check_unchanged();
   for (const Resident& resident : borrowed_) resident.check_unchanged();
   Pass::Budget budget{work};
+  // Each flush leaves a gap in the GPU's work, so they get ever rarer.
+  std::size_t next_flush = step_ + 2;
   for (; step_ < schedule.steps.size(); ++step_) {
+    if (step_ == next_flush && executable_->device_.traits().waits_for_flush) {
+      executable_->device_.flush();
+      next_flush = step_ * 2;
+    }
     const Schedule::Step& step = schedule.steps[step_];
     bool done = false;
     const auto pass = [&] {

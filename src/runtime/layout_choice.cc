@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_set>
 
+#include "graph/fold.h"
 #include "kernels/kernel.h"
 
 namespace gltensor::runtime {
@@ -10,18 +12,6 @@ namespace {
 
 using graph::Stage;
 using graph::Term;
-
-constexpr std::uint32_t kOutputVariables = (1U << Shape::kMaxRank) - 1;
-constexpr std::uint32_t kLoopVariables = kOutputVariables << graph::Reduce::kFirstLoopVariable;
-constexpr std::uint32_t kImageVariables = 0xfU << Stage::kFirstImageVariable;
-
-std::vector<const Term*> loads_of(const Stage& stage) {
-  std::vector<const Term*> loads;
-  for (const graph::TermId id : stage.terms()) {
-    if (stage.formula[id].op == graph::Op::load) loads.push_back(&stage.formula[id]);
-  }
-  return loads;
-}
 
 /// The longest axis of a load's source that one of `variables` steps along, or -1.
 int axis_along(const Stage& stage, const Term& load, std::uint32_t variables) {
@@ -36,10 +26,12 @@ int axis_along(const Stage& stage, const Term& load, std::uint32_t variables) {
 
 /// The axis along which a load would best find its lanes, given that of the stage's output, or -1.
 int wanted_axis(const Stage& stage, const Term& load, int output_lanes) {
-  if (load.variables & kImageVariables) {
-    // An image of one channel has no coordinate for it, but its pixels still belong side by side.
-    const bool is_image = stage.sources[load.value] == stage.convolution->node->inputs[graph::Convolution::kImage];
-    return is_image ? 1 : axis_along(stage, load, 1U << (Stage::kFirstImageVariable + 1));
+  if (stage.blocking.is_dense && (load.variables & graph::kLoopVariables) != 0) {
+    // The input of a convolution or a matrix product, which goes by its channels.
+    const int along_lanes = output_lanes < 0 ? -1 : axis_along(stage, load, 1U << output_lanes);
+    return along_lanes >= 0 && stage.blocking.lanes >= 0
+               ? along_lanes
+               : axis_along(stage, load, 1U << graph::Reduce::kFirstLoopVariable);
   }
   return output_lanes < 0 ? -1 : axis_along(stage, load, 1U << output_lanes);
 }
@@ -48,16 +40,29 @@ int wanted_axis(const Stage& stage, const Term& load, int output_lanes) {
 int inherited_axis(const Stage& stage, const Layouts& layouts) {
   int axis = -1;
   std::int64_t largest = 0;
-  for (const Term* load : loads_of(stage)) {
+  for (const Term* load : stage.loads()) {
     const auto known = layouts.find(stage.sources[load->value].get());
     if (known == layouts.end() || known->second.lane_axis < 0 || known->second.shape.elements() <= largest) continue;
     const graph::TermId coordinate = load->operands[known->second.lane_axis];
-    if (const std::uint32_t along = kernels::stepping_variables(stage.formula, coordinate) & kOutputVariables) {
+    if (const std::uint32_t along = kernels::stepping_variables(stage.formula, coordinate) & graph::kOutputVariables) {
       axis = static_cast<int>(std::bit_width(along)) - 1;
       largest = known->second.shape.elements();
     }
   }
   return axis;
+}
+
+/// One row, for a list such as a bias. Nothing draws to it, so it need not be square.
+std::optional<kernels::Layout> list_layout(const graph::Node& node, const Capabilities& capabilities) {
+  const Shape& shape = node.shape;
+  const auto* longest = std::max_element(shape.begin(), shape.end());
+  const std::int64_t texels = ceil_div(shape.elements(), kernels::kLanes);
+  if (!has_host_values(node) || shape.rank() == 0 || *longest != shape.elements() ||
+      texels > capabilities.max_texture_size) {
+    return std::nullopt;
+  }
+  return kernels::Layout{
+      .shape = shape, .lane_axis = static_cast<int>(longest - shape.begin()), .across = static_cast<int>(texels)};
 }
 
 /// From the outputs back: the lane axis that each tensor's own stage, or else a stage that reads it, does best with.
@@ -68,7 +73,7 @@ std::unordered_map<const graph::Node*, int> find_wishes(const std::vector<Stage>
     if (stage->blocking.lanes >= 0) wish = stage->blocking.lanes;
     if (const auto fixed = layouts.find(stage->output.get()); fixed != layouts.end()) wish = fixed->second.lane_axis;
     const int lanes = wish;
-    for (const Term* load : loads_of(*stage)) {
+    for (const Term* load : stage->loads()) {
       if (const int axis = wanted_axis(*stage, *load, lanes); axis >= 0)
         wishes.emplace(stage->sources[load->value].get(), axis);
     }
@@ -78,23 +83,41 @@ std::unordered_map<const graph::Node*, int> find_wishes(const std::vector<Stage>
 
 }  // namespace
 
-void choose_layouts(const std::vector<Stage>& stages, const Capabilities& capabilities,
-                    const std::function<int(const Stage&)>& planes_of, Layouts& layouts) {
+void choose_layouts(const std::vector<Stage>& stages, const std::vector<kernels::Method>& methods,
+                    const Capabilities& capabilities, Layouts& layouts) {
   const auto wishes = find_wishes(stages, layouts);
-  const auto settle = [&](const graph::Node& node, graph::Blocking blocking, int most_planes = 1) {
-    if (layouts.count(&node) == 0)
-      layouts[&node] = kernels::choose_layout(node.shape, capabilities, blocking, most_planes);
+  // The fragments of a bank take neighbouring pixels, which an atlas has side by side whatever the tensor's axes are.
+  std::unordered_set<const graph::Node*> read_by_bank;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    for (const Term* load : methods[i].block ? stages[i].loads() : std::vector<const Term*>()) {
+      if (load->variables & graph::kLoopVariables) read_by_bank.insert(stages[i].sources[load->value].get());
+    }
+  }
+  const auto settle = [&](const graph::Node& node, graph::Blocking blocking, kernels::CellShape cell = {}) {
+    if (layouts.count(&node) != 0) return;
+    std::optional<kernels::Layout> atlas;
+    if (read_by_bank.count(&node) != 0 && blocking.lanes >= 0 && !kernels::is_picture(node.shape, capabilities)) {
+      atlas = kernels::atlas_layout(node.shape, capabilities, blocking, cell);
+    }
+    layouts[&node] = atlas ? *atlas : kernels::choose_layout(node.shape, capabilities, blocking, cell);
   };
-  for (const Stage& stage : stages) {
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Stage& stage = stages[i];
     const int wish = wishes.at(stage.output.get());
-    settle(*stage.output, {wish >= 0 ? wish : inherited_axis(stage, layouts), stage.blocking.planes}, planes_of(stage));
+    settle(*stage.output, {wish >= 0 ? wish : inherited_axis(stage, layouts), stage.blocking.planes}, methods[i].cell);
 
-    for (const Term* load : loads_of(stage)) {
+    if (const auto weights = kernels::find_weights(stage)) {
+      const graph::Node& source = *stage.sources[weights->source];
+      if (const auto rows = kernels::row_layout(source.shape, capabilities, weights->lane_axis))
+        layouts.emplace(&source, *rows);
+    }
+    for (const Term* load : stage.loads()) {
       const graph::Node& source = *stage.sources[load->value];
       const auto wanted = wishes.find(&source);
       int axis =
           wanted != wishes.end() ? wanted->second : wanted_axis(stage, *load, layouts[stage.output.get()].lane_axis);
-      if (axis < 0) axis = axis_along(stage, *load, kLoopVariables);
+      if (axis < 0) axis = axis_along(stage, *load, graph::kLoopVariables);
+      if (const auto row = list_layout(source, capabilities)) layouts.emplace(&source, *row);
       settle(source, {.lanes = axis});
     }
     for (const graph::NodePtr& source : stage.sources) settle(*source, {});

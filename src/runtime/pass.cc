@@ -42,7 +42,9 @@ Pass::Pass(gl::Device& device, const graph::Stage& stage, const kernels::Layout&
       signature_(stage.signature),
       layout_(output),
       kernel_(std::move(kernel)),
-      call_{device.service<FilterCache>().get(kernel_), std::vector<std::size_t>(stage.sources.size()), {}},
+      call_{device.service<FilterCache>().get(kernel_),
+            std::vector<std::size_t>(stage.sources.size() - (weights ? 1 : 0)),
+            {}},
       weights_(std::move(weights)) {
   std::iota(call_.slots.begin(), call_.slots.end(), 0);
   kernel_.tags.clear();
@@ -61,13 +63,12 @@ void Pass::for_each_draw(const Sources& sources, gl::Texture& output, std::size_
   const SamplingOverride sampling(sources, call_.sampling);
   std::vector<const gl::Texture*> inputs(call_.filter->source().slots().size());
   for (std::size_t i = 0; i < sources.size(); ++i) inputs[call_.slots[i]] = sources[i];
-  std::vector<gl::Target> targets(layout_.planes);
-  std::vector<gl::UniformBlocks::Range> blocks(kernel_.blocks);
+  std::vector<gl::Target> targets(layout_.planes());
+  std::vector<gl::UniformBlocks::Range> blocks(weights_ ? 1 : 0);
   for (const kernels::Launch& launch : std::span(kernel_.launches).subspan(first)) {
-    for (int plane = 0; plane < layout_.planes; ++plane)
-      targets[plane] = {&output, launch.page * layout_.planes + plane};
-    for (std::size_t i = 0; i < blocks.size(); ++i)
-      blocks[i] = {weights(), launch.weights_offset + i * kernel_.block_stride};
+    for (int plane = 0; plane < layout_.planes(); ++plane)
+      targets[plane] = {&output, launch.page * layout_.planes() + plane};
+    if (weights_) blocks[0] = {weights(), launch.weights_offset};
     if (!use(launch, gl::Draw{inputs, targets, launch.region, blocks})) return;
   }
 }
@@ -86,8 +87,9 @@ void Pass::submit(const Sources& sources, gl::Texture& output) const {
 }
 
 void Pass::prepare(const Sources& sources, gl::Texture& output) const {
-  for_each_draw(sources, output, 0, [&](const kernels::Launch& /*launch*/, const gl::Draw& draw) {
-    call_.filter->prepare(draw);
+  int page = -1;
+  for_each_draw(sources, output, 0, [&](const kernels::Launch& launch, const gl::Draw& draw) {
+    if (std::exchange(page, launch.page) != launch.page) call_.filter->prepare(draw);
     return true;
   });
 }
@@ -103,6 +105,7 @@ bool Pass::run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budg
     filter.uniforms().set("constants", gl::ValueKind::unsigned_integer, kernel_.constants.data(),
                           kernel_.constants.size());
   }
+  int bound_page = -1;
   for_each_draw(sources, output, cursor.launch, [&](const kernels::Launch& launch, gl::Draw draw) {
     // A user's filter may read `v_texCoord`, which spans what is drawn, so it is not cut.
     const int rows_together = kernel_.source.empty() ? launch.region.height : 1;
@@ -118,7 +121,7 @@ bool Pass::run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budg
     }
     if (layout_.pages > 1) filter.uniforms().set("page", gl::ValueKind::integer, &launch.page, 1);
     draw.region = {launch.region.x, launch.region.y + cursor.row, launch.region.width, rows};
-    filter.run(draw);
+    std::exchange(bound_page, launch.page) == launch.page ? filter.run_again(draw) : filter.run(draw);
     budget.drawn += rows * row_work;
     cursor.row += rows;
     if (cursor.row == launch.region.height) cursor = {cursor.launch + 1, 0};

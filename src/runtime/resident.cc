@@ -18,6 +18,18 @@ bool overflows_half(const graph::HostData& values) {
          std::any_of(values.data<float>(), values.data<float>() + values.size(), overflows);
 }
 
+/// Tells apart the layouts of one shape.
+std::string name_of(const kernels::Layout& layout) {
+  return text("{} {} {} {} {} {} {}", layout.lane_axis, layout.plane_axis, layout.cell.pixels, layout.cell.slices,
+              layout.is_atlas, layout.tile_width, layout.across);
+}
+
+gl::Readback read_now(const Resident& resident, gl::Extent extent) {
+  constexpr std::size_t kFewTexels = 4096;
+  const bool is_small = extent.layers == 1 && extent.texels() <= kFewTexels;
+  return {*resident.texture, extent, is_small ? gl::Route::direct : gl::Route::pixel_buffer};
+}
+
 }  // namespace
 
 void Resident::check_unchanged() const {
@@ -63,7 +75,7 @@ void upload(const graph::HostData& values, const kernels::Layout& layout, gl::Te
 
 graph::HostData download(const Resident& resident, DataType type) {
   resident.check_unchanged();
-  return collect(gl::Readback(*resident.texture, resident.layout.extent()), resident.layout, type);
+  return collect(read_now(resident, resident.layout.extent()), resident.layout, type);
 }
 
 graph::HostData collect(const gl::Readback& read, const kernels::Layout& layout, DataType type) {
@@ -73,11 +85,11 @@ graph::HostData collect(const gl::Readback& read, const kernels::Layout& layout,
 }
 
 void await_first_element(const Resident& resident) {
-  gl::Readback(*resident.texture, {1, 1}).collect([](const ConstTexelView& /*texel*/) {});
+  read_now(resident, {1, 1}).collect([](const ConstTexelView& /*texel*/) {});
 }
 
 TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernels::Layout& layout, bool as_half) {
-  const std::string key = key_of(device) + text("texture {} {} {}", layout.lane_axis, layout.planes, as_half);
+  const std::string key = key_of(device) + text("texture {} {}", name_of(layout), as_half);
   return node->attachments
       .get<Resident>(key,
                      [&] {
@@ -89,6 +101,16 @@ TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernel
                        return std::make_shared<Resident>(Resident{std::move(texture), layout});
                      })
       ->texture;
+}
+
+std::shared_ptr<const gl::Buffer> uploaded(gl::Device& device, const graph::NodePtr& node,
+                                           const kernels::WeightBlock& block) {
+  const std::string key = key_of(device) + text("block {} {}", block.lane_axis(), block.slices());
+  return node->attachments.get<gl::Buffer>(key, [&] {
+    const graph::HostData values = graph::fold(node)->converted(DataType::float32);
+    const std::vector<float> packed = block.pack(values.data<float>());
+    return std::make_shared<gl::Buffer>(gl::Buffer::uniforms(device, packed.size() * sizeof(float), packed.data()));
+  });
 }
 
 }  // namespace gltensor::runtime

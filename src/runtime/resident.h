@@ -3,7 +3,7 @@
 
 #include "gl/transfer.h"
 #include "graph/node.h"
-#include "kernels/layout.h"
+#include "kernels/weights.h"
 #include "runtime/caches.h"
 
 namespace gltensor::runtime {
@@ -40,5 +40,8 @@ inline std::string key_of(const gl::Device& device) { return text("device {} ", 
 
 /// The texture of a node whose values the host has or can fold. It is uploaded once, and stays with the node.
 TexturePtr uploaded(gl::Device& device, const graph::NodePtr& node, const kernels::Layout& layout, bool as_half);
+/// The same for weights in a uniform buffer.
+std::shared_ptr<const gl::Buffer> uploaded(gl::Device& device, const graph::NodePtr& node,
+                                           const kernels::WeightBlock& block);
 
 }  // namespace gltensor::runtime

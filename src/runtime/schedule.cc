@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "graph/fusion.h"
-#include "kernels/convolution.h"
 #include "kernels/general.h"
+#include "kernels/sharing.h"
 #include "runtime/evaluate.h"
 #include "runtime/layout_choice.h"
 #include "runtime/memory_plan.h"
@@ -15,7 +15,6 @@
 namespace gltensor::runtime {
 namespace {
 
-using graph::Convolution;
 using graph::Node;
 using graph::NodePtr;
 using graph::Stage;
@@ -31,12 +30,12 @@ class Scheduler {
   Schedule run() {
     stages_ = graph::fuse(request_.outputs, {.fuse = tuning_.options.fuse,
                                              .hoist = request_.repeated,
-                                             .most_sources = std::min(capabilities_.max_inputs, 16),
-                                             .is_tuned = [&](const Node& node) { return plan_convolution(node); }});
+                                             .most_sources = std::min(capabilities_.max_inputs, 16)});
+    for (const Stage& stage : stages_) methods_.push_back(method_of(stage));
     choose_all_layouts();
     number_values();
     // Kernels first: they are what may be refused, and they cost no memory.
-    for (const Stage& stage : stages_) add_step(stage);
+    add_steps();
     place_leaves();
     place_intermediates();
     return std::move(schedule_);
@@ -53,31 +52,32 @@ class Scheduler {
     return *variant;
   }
 
-  bool plan_convolution(const Node& node) {
-    // The weights must be on the host to be packed. Computing them first must not lead back here.
-    const Node& weights = *node.inputs[Convolution::kWeights];
-    if (weights.varies || (weights.convolves && !weights.is_constant())) return false;
-    const auto plan = kernels::plan_convolution(node, capabilities_, device_.traits(), variant_of(node.signature));
-    if (plan) convolutions_[&node] = *plan;
-    return plan.has_value();
+  kernels::Method method_of(const Stage& stage) {
+    return kernels::choose_method(stage, variant_of(stage.signature), tuning_.options.precision == Precision::fp16,
+                                  capabilities_, device_.traits());
+  }
+
+  /// The sources that a stage reads from textures.
+  [[nodiscard]] std::vector<NodePtr> textures_of(std::size_t stage) const {
+    std::vector<NodePtr> sources = stages_[stage].sources;
+    if (const auto& block = methods_[stage].block) sources.erase(sources.begin() + block->source());
+    return sources;
   }
 
   void choose_all_layouts() {
     for (std::size_t i = 0; i < request_.layouts.size(); ++i) {
-      if (request_.layouts[i]) layouts_[request_.outputs[i].get()] = *request_.layouts[i];
+      if (const auto& layout = request_.layouts[i]) layouts_[request_.outputs[i].get()] = *layout;
     }
-    for (const Stage& stage : stages_) {
-      const Node* output = stage.output.get();
-      if (stage.convolution) layouts_[output] = convolutions_.at(stage.convolution->node.get()).output;
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      const Node* output = stages_[i].output.get();
+      // A block is of no use with a layout that the caller has fixed.
+      if (const auto& atlas = methods_[i].output; atlas && !layouts_.emplace(output, *atlas).second) methods_[i] = {};
       if (output->as<graph::UserFilter>()) layouts_[output] = kernels::picture_layout(output->shape);
-      for (const NodePtr& source : stage.sources) {
+      for (const NodePtr& source : stages_[i].sources) {
         if (const Resident* resident = resident_of(*source)) layouts_[source.get()] = resident->layout;
       }
     }
-    const auto planes_of = [&](const Stage& stage) {
-      return kernels::general_planes(stage, capabilities_, device_.traits(), variant_of(stage.signature));
-    };
-    choose_layouts(stages_, capabilities_, planes_of, layouts_);
+    choose_layouts(stages_, methods_, capabilities_, layouts_);
   }
 
   [[nodiscard]] bool as_half(const Node& node, bool wide) const {
@@ -94,13 +94,13 @@ class Scheduler {
   }
 
   void number_values() {
-    for (const Stage& stage : stages_) {
-      for (const NodePtr& source : stage.sources) {
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      for (const NodePtr& source : textures_of(i)) {
         if (numbers_.count(source.get()) != 0) continue;
         add_value(*source, source->wide);
         leaves_.push_back(source);
       }
-      add_value(*stage.output, stage.wide);
+      add_value(*stages_[i].output, stages_[i].wide);
     }
     std::unordered_set<const Node*> listed;
     for (const NodePtr& input : request_.inputs) {
@@ -116,34 +116,32 @@ class Scheduler {
     for (const NodePtr& output : request_.outputs) schedule_.outputs.push_back(numbers_.at(output.get()));
   }
 
-  std::shared_ptr<const gl::Buffer> packed_weights(const Node& node, const kernels::ConvolutionPlan& plan) {
-    const NodePtr& weights = node.inputs[Convolution::kWeights];
-    const std::string key = key_of(device_) + "weights " + plan.packing_key();
-    return weights->attachments.get<gl::Buffer>(key, [&] {
-      const graph::HostData values = host_values(weights)->converted(DataType::float32);
-      const std::vector<float> packed = kernels::pack_weights(plan, weights->shape, values.data<float>());
-      return std::make_shared<gl::Buffer>(gl::Buffer::uniforms(device_, packed.size() * sizeof(float), packed.data()));
-    });
-  }
-
-  Pass make_pass(const Stage& stage) {
-    kernels::Placement placement{{}, layouts_.at(stage.output.get())};
-    if (stage.output->as<graph::UserFilter>()) return {stage, placement.output};
+  [[nodiscard]] kernels::Kernel kernel_of(const Stage& stage, const kernels::Method& method) const {
+    kernels::Placement placement{{}, layouts_.at(stage.output.get()), method.block};
     for (const NodePtr& source : stage.sources) placement.sources.push_back(layouts_.at(source.get()));
-    if (!stage.convolution) {
-      return {device_, stage, placement.output,
-              kernels::general_kernel(stage, placement, device_.traits(), variant_of(stage.signature)), nullptr};
-    }
-    const Node& node = *stage.convolution->node;
-    const kernels::ConvolutionPlan& plan = convolutions_.at(&node);
-    return {device_, stage, placement.output, kernels::convolution_kernel(stage, placement, plan, device_.traits()),
-            packed_weights(node, plan)};
+    if (method.block) placement.sources[method.block->source()].lane_axis = method.block->lane_axis();
+    return kernels::general_kernel(stage, placement, method.long_steps, device_.traits());
   }
 
-  void add_step(const Stage& stage) {
-    std::vector<std::size_t> sources;
-    for (const NodePtr& source : stage.sources) sources.push_back(numbers_.at(source.get()));
-    schedule_.steps.push_back({make_pass(stage), std::move(sources), numbers_.at(stage.output.get())});
+  void add_steps() {
+    std::vector<kernels::Kernel> kernels;
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      if (!stages_[i].output->as<graph::UserFilter>()) kernels.push_back(kernel_of(stages_[i], methods_[i]));
+    }
+    kernels::share_programs(kernels);
+    auto kernel = kernels.begin();
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      const Stage& stage = stages_[i];
+      const kernels::Layout& layout = layouts_.at(stage.output.get());
+      const std::optional<kernels::WeightBlock>& block = methods_[i].block;
+      Pass pass = stage.output->as<graph::UserFilter>()
+                      ? Pass(stage, layout)
+                      : Pass(device_, stage, layout, std::move(*kernel++),
+                             block ? uploaded(device_, stage.sources[block->source()], *block) : nullptr);
+      std::vector<std::size_t> sources;
+      for (const NodePtr& source : textures_of(i)) sources.push_back(numbers_.at(source.get()));
+      schedule_.steps.push_back({std::move(pass), std::move(sources), numbers_.at(stage.output.get())});
+    }
   }
 
   void place_leaves() {
@@ -220,7 +218,7 @@ class Scheduler {
   const Tuning& tuning_;
   std::vector<Stage> stages_;
   std::unordered_map<std::string, const kernels::Variant*> variants_;
-  std::unordered_map<const Node*, kernels::ConvolutionPlan> convolutions_;
+  std::vector<kernels::Method> methods_;
   Layouts layouts_;
   std::unordered_map<const Node*, std::size_t> numbers_;
   std::vector<NodePtr> leaves_;

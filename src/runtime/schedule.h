@@ -14,7 +14,7 @@ struct Request {
   std::vector<graph::NodePtr> inputs{};
   /// Distinct, and none of them empty or a leaf.
   std::vector<graph::NodePtr> outputs{};
-  /// Empty, or for each output the layout that it must have, if any. No convolution may be fused into such an output.
+  /// Empty, or for each output the layout that it must have, if any.
   std::vector<std::optional<kernels::Layout>> layouts{};
   Tuning tuning{};
   /// Whether it will run many times, so that what does not vary is computed once, now.

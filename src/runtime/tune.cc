@@ -44,13 +44,13 @@ class Tuner {
     const Stopwatch watch;
     Plan untuned = Access::compile(inputs_, outputs_, runtime::all_with(kVariants[0], options_));
     expected_ = results_of(untuned);
-    for (const auto& [signature, seconds] : time_layers(untuned))
-      layers_[signature] = {kVariants.data(), seconds, seconds};
+    const std::vector<LayerTimes> times = time_layers({&untuned});
+    for (const auto& [signature, seconds] : times[0]) layers_[signature] = {kVariants.data(), seconds, seconds};
     for (const Variant& variant : std::span(kVariants).subspan(1)) {
       if (layers_.empty()) break;
       const bool has_time = watch.seconds() < budget;
       ++(has_time ? report_.variants_tried : report_.variants_left);
-      if (has_time) attempt(variant.name, [&] { try_variant(variant); });
+      if (has_time) attempt(variant.name, [&] { try_variant(variant, untuned); });
     }
     report_.untuned_seconds = report_.tuned_seconds = time_runs({&untuned})[0];
     bool wins = false;
@@ -65,6 +65,7 @@ class Tuner {
   }
 
  private:
+  using LayerTimes = std::map<std::string, double>;
   struct Layer {
     const Variant* best;
     double seconds;
@@ -80,14 +81,14 @@ class Tuner {
     }
   }
 
-  void try_variant(const Variant& variant) {
+  void try_variant(const Variant& variant, Plan& untuned) {
     Plan plan = Access::compile(inputs_, outputs_, runtime::all_with(variant, options_));
     check(plan);
-    for (const auto& [signature, seconds] : time_layers(plan)) {
+    // A GPU's clock drops while shaders compile, so only the ratio to the untuned plan counts.
+    const std::vector<LayerTimes> times = time_layers({&untuned, &plan});
+    for (auto& [signature, layer] : layers_) {
+      const double seconds = layer.untuned * (times[1].at(signature) / times[0].at(signature));
       device_.log()(LogLevel::info, "{} takes {:.4f} ms as {}", signature, seconds * 1000, variant.name);
-      const auto known = layers_.find(signature);
-      if (known == layers_.end()) continue;
-      Layer& layer = known->second;
       if (seconds < std::min(layer.seconds, layer.untuned * kClearWin)) layer = {&variant, seconds, layer.untuned};
     }
   }
@@ -127,16 +128,20 @@ class Tuner {
     }
   }
 
-  std::map<std::string, double> time_layers(Plan& plan) const {
+  std::vector<LayerTimes> time_layers(const std::vector<Plan*>& plans) const {
     const std::vector<double> times = shortest_times([&] {
       std::vector<double> seconds;
-      for (const PassInfo& pass : plan.profile(samples_)) seconds.push_back(pass.gpu_seconds);
+      for (Plan* plan : plans) {
+        for (const PassInfo& pass : plan->profile(samples_)) seconds.push_back(pass.gpu_seconds);
+      }
       return seconds;
     });
-    const std::vector<std::string> signatures = Access::signatures(plan);
-    std::map<std::string, double> totals;
-    for (std::size_t i = 0; i < times.size(); ++i) {
-      if (!signatures[i].empty()) totals[signatures[i]] += times[i];
+    std::vector<LayerTimes> totals;
+    auto next = times.begin();
+    for (const Plan* plan : plans) {
+      LayerTimes& total = totals.emplace_back();
+      for (const std::string& signature : Access::signatures(*plan)) total[signature] += *next++;
+      total.erase("");
     }
     return totals;
   }

@@ -15,10 +15,15 @@ std::vector<Layout> awkward_layouts() {
   for (const Shape& shape : {Shape{}, Shape{301}, Shape{5, 7, 3}, Shape{11, 3, 2}, Shape{9, 33}, Shape{3, 13, 3, 2},
                              Shape{1, 6, 9, 5}, Shape{2, 3, 1, 5, 1}}) {
     for (int lanes = -1; lanes < shape.rank(); ++lanes) {
-      for (int planes = -1; planes < shape.rank(); ++planes)
-        layouts.push_back(choose_layout(shape, tiny, {lanes, planes}, 3));
+      for (int planes = -1; planes < shape.rank(); ++planes) {
+        for (const CellShape cell : {CellShape{}, CellShape{3, 1}, CellShape{2, 2}}) {
+          if (shape.rank() > 0 || cell.slices == 1)
+            layouts.push_back(choose_layout(shape, tiny, {lanes, planes}, cell));
+          if (lanes < 0) continue;
+          if (const auto atlas = atlas_layout(shape, tiny, {lanes, planes}, cell)) layouts.push_back(*atlas);
+        }
+      }
     }
-    if (const auto atlas = atlas_layout(shape, tiny, 2)) layouts.push_back(*atlas);
   }
   return layouts;
 }
@@ -36,12 +41,13 @@ TEST(Layout, TheHostAndTheShadersAgreeOnWhereEachElementIs) {
 
     graph::Builder builder;
     for (const std::int32_t element : elements) {
-      const Layout::Address at = layout.address(builder, unflatten(builder.integer(element - 1), layout.shape));
+      const Layout::Address at =
+          layout.address(builder, unflatten(builder.integer(element - 1), layout.shape), Arithmetic::simplified);
       const graph::Expr place = ((at.layer * extent.height + at.y) * extent.width + at.x) * kLanes + at.lane;
       ASSERT_EQ(texels.at(place.term().value), element);
-      const graph::Exprs back = layout.element_of(layout.cell_at(at.x, at.y, quotient(at.layer, layout.planes)),
-                                                  static_cast<int>(at.layer.term().value % layout.planes),
-                                                  static_cast<int>(at.lane.term().value));
+      const graph::Exprs back = layout.element_of(
+          layout.cell_at(at.x, at.y, quotient(at.layer, layout.planes()), Arithmetic::simplified),
+          static_cast<int>(at.layer.term().value % layout.planes()), static_cast<int>(at.lane.term().value));
       ASSERT_EQ(flatten(builder, back, layout.shape).known(), element - 1);
     }
     std::vector<std::int32_t> unpacked(elements.size());
@@ -60,15 +66,29 @@ TEST(Layout, DrawsCoverARangeOfTilesOnceAndNothingElse) {
       EXPECT_LE(launch.work, 20);
       for (int y = launch.region.y; y < launch.region.y + launch.region.height; ++y) {
         for (int x = launch.region.x; x < launch.region.x + launch.region.width; ++x) {
-          ++texels_drawn.at((launch.page * layout.down + y / layout.tile_height()) * layout.across +
-                            x / layout.tile_width());
+          ++texels_drawn.at((launch.page * layout.down + y / layout.tile_height) * layout.across +
+                            x / layout.tile_width);
         }
       }
     }
     std::vector<int> expected(texels_drawn.size());
-    std::fill(expected.begin() + first, expected.begin() + layout.tiles(), layout.tile_width() * layout.tile_height());
+    std::fill(expected.begin() + first, expected.begin() + layout.tiles(), layout.tile_width * layout.tile_height);
     EXPECT_EQ(texels_drawn, expected);
   }
+}
+
+TEST(Layout, AReciprocalDividesEachNumberInItsRange) {
+  for (const std::int64_t divisor : {2, 3, 7, 14, 56, 64, 1000}) {
+    for (const std::int64_t high : {5, 895, 16383, 200000}) {
+      const std::optional<Reciprocal> found = reciprocal_of(divisor, {0, high});
+      ASSERT_TRUE(found || high > 16383);
+      for (std::int64_t x = 0; found && x <= high; ++x) {
+        ASSERT_EQ(static_cast<std::int32_t>(x * found->factor) >> found->shift, x / divisor);
+      }
+    }
+  }
+  EXPECT_FALSE(reciprocal_of(3, {-1, 5}));
+  EXPECT_FALSE(reciprocal_of(3, {}));
 }
 
 TEST(Layout, NamesTheSizeAndTheLimitOfWhatCannotFit) {

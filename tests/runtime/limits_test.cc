@@ -82,5 +82,18 @@ TEST(Limits, WhatCannotFitIsRefusedAtOnce) {
   EXPECT_ERROR(matmul(square, square), limit_exceeded, "matmul", "limit");
 }
 
+// Outside debug mode a kernel may sample its inputs, with coordinates that are floats.
+TEST(Limits, EachTexelOfTheWidestTextureIsReadExactly) {
+  GLContext plain({.debug = false});
+  const std::int64_t width = plain.capabilities().max_texture_size - 1;
+  for (const DataType type : {DataType::float32, DataType::int32, DataType::uint8}) {
+    const Array x = Array::make({1, width, 4}, type,
+                                [](const Index& at) { return static_cast<double>((at[1] * 7 + at[2]) % 251); });
+    const Tensor input = Tensor::input(plain, x.shape, type);
+    const Array twice = Array::of(compile({input}, {concat({input, input}, 0)}).run({x.constant()})[0]);
+    EXPECT_TRUE(agree(twice, Array::make({2, width, 4}, type, [&](const Index& at) { return x.at(at); }), 0));
+  }
+}
+
 }  // namespace
 }  // namespace gltensor::test

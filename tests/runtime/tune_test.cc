@@ -58,18 +58,19 @@ TEST(Tuner, StartsNoVariantOnceItsBudgetIsSpent) {
 
 TEST(Tuner, APlanInALaterContextTakesTheStoredVariant) {
   const Folder folder;
-  const auto layout_with = [&](const kernels::Variant* stored) {
+  const auto layout_with = [&](const kernels::Variant* winner) {
     GLContext first({.cache_folder = folder / "c"});
     const Tensor weights = noise({16, 16, 1, 1}).constant();
     const auto layer = [&](GLContext& owner) {
       return conv2d(Tensor::from(owner, {1, 16, 5, 6}, ramp(16 * 5 * 6)), weights);
     };
-    if (stored) winners_of(first).store(runtime::Access::node(layer(first))->signature, Precision::fp32, *stored);
+    if (winner) winners_of(first).store(runtime::Access::node(layer(first))->signature, Precision::fp32, *winner);
     GLContext later({.cache_folder = folder / "c"});
     return runtime::resident_of(*runtime::Access::node(eval({layer(later)})[0]))->layout;
   };
   const kernels::Layout untuned = layout_with(nullptr);
-  EXPECT_NE(layout_with(&kernels::kVariants.back()), untuned);
+  const kernels::Variant stored{"texture 8x1"};
+  EXPECT_NE(layout_with(&stored), untuned);
   const kernels::Variant unknown{"from a later release"};
   EXPECT_EQ(layout_with(&unknown), untuned);
 }

@@ -25,9 +25,9 @@ struct TuningReport {
   std::vector<TunedLayer> layers;
 };
 
-/// Times the ways to run each convolution and matrix product of `compile(inputs, outputs, options)` on `samples`,
-/// checks their results, and stores the fastest in the context and its cache folder. Plans compiled afterwards use
-/// them.
+/// Times the ways to run each convolution, matrix product and reduction of `compile(inputs, outputs, options)` on
+/// `samples`, checks their results, and stores the fastest in the context and its cache folder. Plans compiled
+/// afterwards use them.
 ///
 /// It starts no further variant once `budget` is spent, and then still times the winners together.
 /// It throws as `compile` and `Plan::run` do for the untuned plan.

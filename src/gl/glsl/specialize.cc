@@ -17,8 +17,8 @@ std::string_view function_suffix(const Storage& storage) {
 
 class Specializer {
  public:
-  Specializer(const Interface& interface, const Variant& variant, Safeguards safeguards)
-      : interface_(interface), variant_(variant), safeguards_(safeguards) {}
+  Specializer(const Interface& interface, const Variant& variant, Adaptations adaptations)
+      : interface_(interface), variant_(variant), adaptations_(adaptations) {}
 
   Tokens run(TokenSpan code, Stage stage) {
     const auto adapts = [](const Variable& output) { return output.adapts(); };
@@ -67,7 +67,7 @@ class Specializer {
       append(result_, declarator.subspan(1));
       add(";", name);
     }
-    for (int i = 0; safeguards_.keeps_samplers && i < input->count; ++i) {
+    for (int i = 0; adaptations_.keeps_samplers && i < input->count; ++i) {
       if (input->used[i]) sizes_ += text(" + textureSize({}, 0).x", input->element_name(i));
     }
     add(text("uniform highp {}", sampler_type(form)), name);
@@ -83,6 +83,12 @@ class Specializer {
         name);
   }
 
+  [[nodiscard]] std::string_view fetch_function(const InputForm& form) const {
+    if (form.is_external) return "texelFetch";
+    if (adaptations_.checks_fetches) return "gt_checked_fetch";
+    return adaptations_.loads_by_sampling ? "gt_sampled_fetch" : "texelFetch";
+  }
+
   void read(const Token& macro, const std::vector<TokenSpan>& arguments, int depth) {
     const TokenSpan texture = arguments[0];
     const Variable* input = find(interface_.inputs, texture[0].text);
@@ -94,10 +100,7 @@ class Specializer {
     if (emulated) {
       add(text("(gt_sample_{}(", function_suffix(storage)), macro);
     } else {
-      add(text("{}({}(", storage.decode,
-               loads ? (safeguards_.checks_fetches && !form.is_external ? "gt_checked_fetch" : "texelFetch")
-                     : "texture"),
-          macro);
+      add(text("{}({}(", storage.decode, loads ? fetch_function(form) : "texture"), macro);
     }
     append(result_, texture);
     add(",", macro);
@@ -135,7 +138,9 @@ class Specializer {
       if (!output.adapts() || output.location >= count_of(variant_.outputs)) continue;
       const Storage& storage = storage_of(variant_.outputs[output.location]);
       declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
-      stores += text("gt_out{} = {}({});", output.location, storage.encode, output.name);
+      const bool packs = storage.type == GLTexture::FP16 && adaptations_.rounds_by_packing;
+      stores +=
+          text("gt_out{} = {}({});", output.location, packs ? "gt_round_by_packing" : storage.encode, output.name);
       if (sizes_.empty()) continue;
       // The compiler cannot know that this uniform stays false.
       declarations += "uniform bool gt_never;";
@@ -147,7 +152,7 @@ class Specializer {
 
   const Interface& interface_;
   const Variant& variant_;
-  Safeguards safeguards_;
+  Adaptations adaptations_;
   bool wraps_main_ = false;
   std::string sizes_;  // a sum that names each sampler to keep
   Tokens result_;
@@ -165,8 +170,8 @@ std::string sampler_type(const InputForm& form) {
 }
 
 std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
-                       const Library& library, Safeguards safeguards) {
-  const Tokens code = Specializer(interface, variant, safeguards).run(unit.code, stage);
+                       const Library& library, Adaptations adaptations) {
+  const Tokens code = Specializer(interface, variant, adaptations).run(unit.code, stage);
   Tokens whole = generated(shaders::kPrecision);
   append(whole, library.needed_by(code));
   append(whole, code);

@@ -35,13 +35,15 @@ std::string sampler_type(const InputForm& form);
 
 enum class Stage { vertex, fragment, compute };
 
-struct Safeguards {
-  bool checks_fetches = false;  ///< A `TEXTURE_LOAD` out of range gives NaN.
-  bool keeps_samplers = false;  ///< No input that the code names can be optimised away.
+struct Adaptations {
+  bool checks_fetches = false;     ///< A `TEXTURE_LOAD` out of range gives NaN.
+  bool keeps_samplers = false;     ///< No input that the code names can be optimised away.
+  bool loads_by_sampling = false;  ///< Only for inputs that are all sampled with the nearest filter.
+  bool rounds_by_packing = false;
 };
 
 /// The text for the driver.
 std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
-                       const Library& library, Safeguards safeguards);
+                       const Library& library, Adaptations adaptations);
 
 }  // namespace gltensor::gl::glsl

@@ -6,9 +6,11 @@ namespace {
 
 using namespace ops;
 
+constexpr const char* kConvolution = "convolution";
+
 Sizes window_of(const Shape& weights) { return {weights.begin() + 2, weights.end()}; }
 
-std::string signature_of(const char* kind, const graph::Node& x, const Shape& weights, const graph::Window& window,
+std::string signature_of(const char* kind, const graph::Node& x, const Shape& weights, const Window& window,
                          std::int64_t groups) {
   return text("{} {} {} {} stride {} dilation {} padding {} {} groups {}", kind, x.type, x.shape, weights,
               join(window.stride, "x"), join(window.dilation, "x"), join(window.before, "x"), join(window.after, "x"),
@@ -23,7 +25,7 @@ Sizes loops_of(std::int64_t channels, Sizes window) {
 
 /// Output channels share each input value, and neighbouring pixels each weight.
 graph::Blocking blocking_for(const Shape& output, std::int64_t group_inputs) {
-  return {.lanes = 1, .planes = output.rank() - 1, .planes_pay = group_inputs > 1};
+  return {.lanes = 1, .planes = output.rank() - 1, .is_dense = group_inputs > 1};
 }
 
 NodePtr weights_for(const Call& op, const NodePtr& x, const Tensor& weights, std::int64_t groups, bool transposed) {
@@ -64,7 +66,7 @@ Tensor checked_conv(const Call& op, const NodePtr& x, const Tensor& weights, con
 }
 
 /// Sets the padding of a transposed convolution, and returns its output's sides.
-Sizes transposed_sides(const Call& op, const Shape& input, const ConvTransposeOptions& options, graph::Window& window) {
+Sizes transposed_sides(const Call& op, const Shape& input, const ConvTransposeOptions& options, Window& window) {
   const int axes = count_of(window.size);
   const Sizes extra = op.per_axis("output_padding", options.output_padding, axes, 0);
   read_padding(op, options.padding, options.auto_pad, -Shape::kMaxElements, window);
@@ -96,14 +98,14 @@ NodePtr ops::convolve(const Call& op, const NodePtr& x, const NodePtr& weights, 
     counters.insert(counters.begin(), at[1]);
     return select(tap.inside, recorder.load(x, tap.at), 0) * recorder.load(weights, counters);
   };
-  NodePtr general = graph::reduce(result, Op::add, loops_of(kernel[1], window_of(kernel)), product,
-                                  blocking_for(result.shape, kernel[1]));
-  if (x->shape.elements() == 0 || result.shape.elements() == 0) return general;
-  const auto node =
-      std::make_shared<graph::Node>(op.name(), result.shape, result.type, graph::Convolution{window.geometry(), groups},
-                                    std::vector{x, weights, general});
-  node->signature = result.signature;
+  NodePtr node = graph::reduce(result, Op::add, loops_of(kernel[1], window_of(kernel)), product,
+                               blocking_for(result.shape, kernel[1]));
+  node->attachments.keep(kConvolution, std::make_shared<Convolution>(Convolution{x, weights, window, groups}));
   return node;
+}
+
+std::shared_ptr<const Convolution> Convolution::of(const graph::Node& node) {
+  return node.attachments.find<Convolution>(kConvolution);
 }
 
 NodePtr ops::add_bias(const Call& op, const NodePtr& x, const NodePtr& bias) {
@@ -136,11 +138,11 @@ Tensor conv_transpose(const Tensor& x, const Tensor& weights, const Tensor& bias
   const NodePtr input = op.node(x, Accepts::floats, 3, 5);
   const NodePtr kernel = weights_for(op, input, weights, options.groups, true);
   const int axes = input->shape.rank() - 2;
-  graph::Window window{op.per_axis("the window", window_of(kernel->shape), axes, 1),
-                       op.per_axis("stride", options.stride, axes, 1),
-                       op.per_axis("dilation", options.dilation, axes, 1),
-                       {},
-                       {}};
+  Window window{op.per_axis("the window", window_of(kernel->shape), axes, 1),
+                op.per_axis("stride", options.stride, axes, 1),
+                op.per_axis("dilation", options.dilation, axes, 1),
+                {},
+                {}};
   const std::int64_t group_inputs = input->shape[1] / options.groups;
   const std::int64_t group_outputs = kernel->shape[1];
   Sizes sizes = transposed_sides(op, input->shape, options, window);
@@ -172,8 +174,10 @@ Tensor conv_transpose(const Tensor& x, const Tensor& weights, const Tensor& bias
   const NodePtr offsets = op.per_channel("bias", bias, input, sizes[1]);
   const graph::Result result{op.name(), op.shape(sizes), input->type, false,
                              signature_of("conv_transpose", *input, kernel->shape, window, options.groups)};
-  return tensor(
-      add_bias(op, graph::reduce(result, Op::add, loops_of(group_inputs, taps), product, {.lanes = 1}), offsets));
+  return tensor(add_bias(
+      op,
+      graph::reduce(result, Op::add, loops_of(group_inputs, taps), product, blocking_for(result.shape, group_inputs)),
+      offsets));
 }
 
 }  // namespace gltensor

@@ -32,8 +32,10 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
     if (has_columns) column.push_back(at.back());
     return recorder.broadcast(left, row) * recorder.broadcast(right, column);
   };
-  const bool is_block = has_rows && has_columns && sizes.back() > 1;
-  const graph::Blocking blocking = is_block ? graph::Blocking{batch_axes + 1, batch_axes} : graph::Blocking{};
+  graph::Blocking blocking;
+  if (has_columns && sizes.back() > 1) {
+    blocking = {count_of(sizes) - 1, has_rows && left->shape[-2] > 1 ? batch_axes : -1, true};
+  }
   const std::string signature = text("matmul {} {} {}", left->type, left->shape, right->shape);
   return tensor(
       graph::reduce({op.name(), op.shape(sizes), left->type, false, signature}, Op::add, {depth}, product, blocking));

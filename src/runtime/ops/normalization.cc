@@ -42,22 +42,19 @@ NodePtr scaled_weights(const Call& op, const NodePtr& weights, const NodePtr& fa
 NodePtr fold_into_convolution(const Call& op, const NodePtr& x, const NodePtr& factor, const NodePtr& shift) {
   const bool has_bias = x->is(Form::bias);
   const graph::Node& layer = has_bias ? *x->inputs[0] : *x;
-  const auto* convolution = layer.as<graph::Convolution>();
-  if (!convolution || !factor->is_constant() || !graph::is_on_host(*layer.inputs[graph::Convolution::kWeights]))
-    return nullptr;
+  const auto convolution = Convolution::of(layer);
+  if (!convolution || !factor->is_constant()) return nullptr;
+  const NodePtr image = convolution->image.lock();
+  const NodePtr unscaled = convolution->weights.lock();
+  if (!image || !unscaled || !graph::is_on_host(*unscaled)) return nullptr;
 
-  const graph::Window& geometry = convolution->window;
-  Sizes padding = geometry.before;
-  padding.insert(padding.end(), geometry.after.begin(), geometry.after.end());
-  const NodePtr& image = layer.inputs[graph::Convolution::kImage];
-  const SlidingWindow window(op, image->shape, geometry.size, {geometry.stride, padding, geometry.dilation});
-  const NodePtr weights = scaled_weights(op, layer.inputs[graph::Convolution::kWeights], factor);
+  const NodePtr weights = scaled_weights(op, unscaled, factor);
   const NodePtr bias =
       !has_bias ? shift : prepared(op.map({x->shape[1]}, DataType::float32, [&](Recorder& recorder, const Exprs& at) {
         return scaled(recorder, recorder.load(x->inputs[1], at), factor, shift, at);
       }));
   const Call layer_op(layer.name);
-  return add_bias(op, convolve(layer_op, image, weights, window, convolution->groups), bias);
+  return add_bias(op, convolve(layer_op, image, weights, convolution->window, convolution->groups), bias);
 }
 
 Tensor normalize_groups(const Call& op, const NodePtr& x, std::int64_t groups, const Tensor& scale, const Tensor& bias,

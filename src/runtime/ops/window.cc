@@ -4,7 +4,7 @@
 
 namespace gltensor::ops {
 
-void read_padding(const Call& op, const Ints& padding, AutoPad auto_pad, std::int64_t lowest, graph::Window& window) {
+void read_padding(const Call& op, const Ints& padding, AutoPad auto_pad, std::int64_t lowest, Window& window) {
   const int axes = count_of(window.size);
   const Sizes amounts = op.per_axis("padding", padding, count_of(padding.values()) == axes ? axes : 2 * axes, lowest);
   if (auto_pad != AutoPad::none && std::count(amounts.begin(), amounts.end(), 0) != count_of(amounts)) {
@@ -14,7 +14,7 @@ void read_padding(const Call& op, const Ints& padding, AutoPad auto_pad, std::in
   window.after.assign(amounts.end() - axes, amounts.end());
 }
 
-void share_padding(std::int64_t total, AutoPad auto_pad, int axis, graph::Window& window) {
+void share_padding(std::int64_t total, AutoPad auto_pad, int axis, Window& window) {
   window.before[axis] = auto_pad == AutoPad::same_upper ? floor_div(total, 2) : ceil_div(total, 2);
   window.after[axis] = total - window.before[axis];
 }

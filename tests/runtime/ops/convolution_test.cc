@@ -9,12 +9,11 @@ namespace {
 
 using reference::Geometry;
 using testing::ElementsAre;
-using Weights = kernels::Variant::Weights;
 
 /// A convolution of awkward sizes.
 struct Layer {
   explicit Layer(int axes, DataType type = DataType::float32) : groups(pick(0, 2) == 0 ? pick(2, 3) : 1) {
-    // Groups of whole texels take the tuned kernel, and others the general one.
+    // The lanes of a texel share their inputs only in groups of whole texels.
     const auto channels = [&] { return groups > 1 && pick(0, 1) ? 4 * pick(1, 2) : pick(1, groups > 1 ? 5 : 19); };
     Index image{pick(1, 2), 0};
     Index kernel{channels() * groups, channels()};
@@ -67,28 +66,63 @@ TEST(Conv2d, AgreesWithTheReferenceOverAwkwardShapes) {
 }
 
 TEST(Conv2d, EveryKernelVariantAgreesWithTheReference) {
+  bool half = false;
   for (const kernels::Variant& variant : kernels::kVariants) {
-    for (const Precision precision : {Precision::fp32, Precision::fp16}) {
-      const Layer layer(2);
-      const auto graph = [&](const Tensors& in) {
-        return conv2d(in[0], layer.weights.upload(), layer.bias.upload(), layer.options());
-      };
-      const Array expected = layer.expected();
-      EXPECT_TRUE(agree(run_plan({layer.x}, graph, runtime::all_with(variant, {precision})), expected, 1e-4,
-                        precision == Precision::fp16 ? 0x1p-11 : 0))
-          << layer.describe() << ", variant " << variant.name;
-    }
+    half = !half;
+    const Layer layer(2);
+    const auto graph = [&](const Tensors& in) {
+      return conv2d(in[0], layer.weights.upload(), layer.bias.upload(), layer.options());
+    };
+    const runtime::Tuning tuning = runtime::all_with(variant, {half ? Precision::fp16 : Precision::fp32});
+    EXPECT_TRUE(agree(run_plan({layer.x}, graph, tuning), layer.expected(), 1e-4, half ? 0x1p-11 : 0))
+        << layer.describe() << ", variant " << variant.name;
   }
 }
 
-TEST(Conv2d, WeightsPastOneUniformBlockOrPastThemAll) {
+// Each layer reads the cells that the one before wrote, and no size fills them.
+TEST(Conv2d, EveryKernelVariantReadsWhatItWrote) {
+  const Array x = noise({2, 6, 5, 19});
+  const Array dense = noise({21, 6, 3, 3});
+  const Array depthwise = noise({21, 1, 3, 3});
+  const Array pointwise = noise({13, 21, 1, 1});
+  Array expected = reference::conv(x, dense, {{1, 1}, {1, 1}, {1, 1}, {1, 1}}, 1);
+  expected = reference::conv(expected, depthwise, {{2, 2}, {1, 1}, {1, 1}, {1, 1}}, 21);
+  expected = reference::conv(expected, pointwise, {{1, 1}, {1, 1}, {0, 0}, {0, 0}}, 1);
+  const auto graph = [&](const Tensors& in) {
+    const Tensor wide = conv2d(in[0], dense.constant(), {.padding = 1});
+    return conv2d(conv2d(wide, depthwise.constant(), {.stride = 2, .padding = 1, .groups = 21}), pointwise.constant());
+  };
+  for (const kernels::Variant& variant : kernels::kVariants) {
+    const std::uint64_t before = context().stats().draws;
+    EXPECT_TRUE(agree(run_plan({x}, graph, runtime::all_with(variant, {})), expected, 1e-6 * expected.largest()))
+        << variant.name;
+    EXPECT_EQ(context().stats().draws - before > 3, variant.uses_block) << variant.name;
+  }
+}
+
+TEST(Conv2d, LayersThatDifferInTheirSizesShareAProgram) {
+  GLContext fresh;
+  const Array x = noise({1, 32, 3, 8});
+  const Tensor input = Tensor::input(fresh, x.shape);
+  Tensor output = input;
+  Array expected = x;
+  for (const std::int64_t channels : {16, 48, 32, 64, 16, 80}) {
+    const Array weights = noise({channels, expected.shape[1], 1, 1});
+    output = conv2d(output, weights.constant());
+    expected = reference::conv(expected, weights, {{1, 1}, {1, 1}, {0, 0}, {0, 0}}, 1);
+  }
+  Plan plan = compile({input}, {output});
+  EXPECT_LE(fresh.stats().programs_compiled, 3U) << "for six layers, of which no two are alike";
+  EXPECT_TRUE(agree(Array::of(plan.run({x.constant()})[0]), expected, 1e-6 * expected.largest()));
+}
+
+TEST(Conv2d, WeightsThatFillAUniformBlockOrGoPastIt) {
   for (const Index& kernel : {Index{9, 132, 3, 3}, Index{5, 6, 11, 11}, Index{2, 1540, 3, 3}}) {
     const Array x = noise({2, kernel[1], kernel[2], kernel[3] + 1});
     const Array weights = noise(kernel);
     const Geometry geometry{{1, 2}, {1, 1}, {1, 0}, {0, 1}};
     const Array expected = reference::conv(x, weights, geometry, 1);
-    for (const int planes : {0, 1, 2}) {
-      const kernels::Variant variant{"", planes == 0 ? Weights::automatic : Weights::block, planes};
+    for (const kernels::Variant& variant : {kernels::Variant{}, kernels::Variant{"", {2, 2}, true}}) {
       const auto graph = [&](const Tensors& in) {
         return conv2d(in[0], weights.constant(), {.stride = {1, 2}, .padding = {1, 0, 0, 1}});
       };
@@ -250,24 +284,21 @@ TEST(Matmul, ASingleProductWrapsAsASumOfThemDoes) {
 }
 
 TEST(Matmul, EitherSideMayBeConstantOrAVector) {
-  const Array a = noise({11, 6});
-  const Array b = noise({6, 7});
-  bool flip = false;
+  const Array a = noise({75, 6});
+  const Array b = noise({6, 13});
+  const Array expected = reference::matmul(a, b);
   for (const kernels::Variant& variant : kernels::kVariants) {
-    flip = !flip;
-    const auto graph = [&](const Tensors& in) {
-      return flip ? matmul(in[0], b.constant()) : matmul(a.constant(), in[1]);
-    };
-    EXPECT_TRUE(agree(run_plan({a, b}, graph, runtime::all_with(variant, {})), reference::matmul(a, b), 1e-5))
-        << variant.name;
+    const auto graph = [&](const Tensors& in) { return matmul(in[0], b.constant()); };
+    EXPECT_TRUE(agree(run_plan({a}, graph, runtime::all_with(variant, {})), expected, 1e-5)) << variant.name;
   }
+  EXPECT_TRUE(agree(run_plan({b}, [&](const Tensors& in) { return matmul(a.constant(), in[0]); }), expected, 1e-5));
   const Array v = noise({6});
   expect_graph(
       {v, b}, [](const Tensors& in) { return matmul(in[0], in[1]); },
-      reference::reshape(reference::matmul(reference::reshape(v, {1, 6}), b), {7}));
+      reference::reshape(reference::matmul(reference::reshape(v, {1, 6}), b), {13}));
   expect_graph(
       {a, v}, [](const Tensors& in) { return matmul(in[0], in[1]); },
-      reference::reshape(reference::matmul(a, reference::reshape(v, {6, 1})), {11}));
+      reference::reshape(reference::matmul(a, reference::reshape(v, {6, 1})), {75}));
 }
 
 }  // namespace
