@@ -102,17 +102,17 @@ TEST(Conv2d, EveryKernelVariantReadsWhatItWrote) {
 
 TEST(Conv2d, LayersThatDifferInTheirSizesShareAProgram) {
   GLContext fresh;
-  const Array x = noise({1, 32, 3, 8});
+  const Array x = noise({1, 96, 3, 8});
   const Tensor input = Tensor::input(fresh, x.shape);
   Tensor output = input;
   Array expected = x;
-  for (const std::int64_t channels : {16, 48, 32, 64, 16, 80}) {
+  for (const std::int64_t channels : {80, 112, 96, 128, 80, 144}) {
     const Array weights = noise({channels, expected.shape[1], 1, 1});
     output = conv2d(output, weights.constant());
     expected = reference::conv(expected, weights, {{1, 1}, {1, 1}, {0, 0}, {0, 0}}, 1);
   }
   Plan plan = compile({input}, {output});
-  EXPECT_LE(fresh.stats().programs_compiled, 3U) << "for six layers, of which no two are alike";
+  EXPECT_EQ(fresh.stats().programs_compiled, 2U) << "the first layer's input has a layout of its own";
   EXPECT_TRUE(agree(Array::of(plan.run({x.constant()})[0]), expected, 1e-6 * expected.largest()));
 }
 
