@@ -28,6 +28,4 @@ gltensor_target_defaults(gltensor_cli)
 gltensor_use_internals(gltensor_cli)
 set_target_properties(gltensor_cli PROPERTIES OUTPUT_NAME gltensor RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(gltensor_cli PRIVATE GLTENSOR_VERSION="${PROJECT_VERSION}")
-# These only parse options and print reports, and optimising their two libraries would double the build's time.
-target_compile_options(gltensor_cli PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(gltensor_cli PRIVATE gltensor_commands CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -20,7 +20,7 @@ GLContext open_context(const Engine& engine) {
     // Errors are thrown too, and reported then.
     if (level == LogLevel::warning) std::cerr << "gltensor: warning: " << message << '\n';
   };
-  return GLContext({.log = warn, .cache_folder = engine.cache});
+  return GLContext({.log = warn, .cache_folder = engine.cache, .parallel_compile = true});
 }
 
 std::vector<Tensor> on_host(std::vector<Tensor> tensors) {

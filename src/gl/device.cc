@@ -30,8 +30,8 @@ std::shared_ptr<Device> Device::open(std::unique_ptr<EglContext> egl, const GLLo
   device->capabilities_ = probe_capabilities(*device, options.profile.value_or(Profile::native));
   device->traits_ = traits_of(device->capabilities_);
   device->cache_.emplace(options.cache_folder, device->capabilities_, device->log_);
-  // It is part of a context's state, so a host's keeps the number that it has.
-  if (const auto allow = device->gl().optional.MaxShaderCompilerThreads; allow && !device->hosted_) allow(UINT32_MAX);
+  if (const auto allow = device->gl().optional.MaxShaderCompilerThreads; allow && options.parallel_compile)
+    allow(UINT32_MAX);
   device->log_(LogLevel::info, "{}, {}{}", device->capabilities_.renderer, device->capabilities_.version,
                options.profile == Profile::minimal ? ", minimal profile" : "");
   return device;

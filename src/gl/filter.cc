@@ -200,7 +200,11 @@ const StorageBlocks& Filter::use_for_compute(std::span<const Texture* const> inp
   return *use({inputs}).storage_blocks;
 }
 
-void Filter::run(const Draw& draw) { draw_region(use(draw), draw); }
+void Filter::run(const Draw& draw) {
+  const Compiled& compiled = use(draw);
+  compiled.geometry->bind();
+  draw_region(compiled, draw);
+}
 
 void Filter::run_again(const Draw& draw) {
   blocks_.bind(programs_.front().bindings, draw.blocks);

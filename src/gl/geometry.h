@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "gl/program.h"
@@ -18,11 +19,13 @@ class Geometry {
   /// Throws `unbound` if the program has any other attribute.
   Geometry(Device& device, const Program& program, const Attributes& attributes);
 
+  void bind() const;
+  /// It must be bound.
   void draw() const;
 
  private:
   Device& device_;
-  Handle vertex_array_;
+  std::shared_ptr<const Handle> vertex_array_;
   bool quad_;
 };
 

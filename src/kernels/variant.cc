@@ -46,12 +46,14 @@ Method automatic(const graph::Stage& stage, const graph::Sizes& loops, bool half
     const bool has_window = loops.size() > 1 && loops.back() > 1;
     CellShape cell{has_window || fragments / 4 >= traits.busy_fragments ? 4 : 2, 2};
     // Two slices are worth a pixel if they make the layer one draw.
-    if (ceil_div(shape[stage.blocking.lanes], kLanes) == 2) cell.pixels = std::min(cell.pixels, std::max(most_planes / 2, 1));
+    if (ceil_div(shape[stage.blocking.lanes], kLanes) == 2)
+      cell.pixels = std::min(cell.pixels, std::max(most_planes / 2, 1));
     cell = fitted(cell, stage, most_planes);
     // A texel of floats takes about three times as long to fetch as one of halves.
     const std::int64_t bank_work = pixels * depth * kLanes * cell.slices * (half ? 1 : 3);
     // A few fragments with a long loop spend it waiting for texels, so they too are worth a draw for each bank.
-    const bool waits = fragments < traits.busy_fragments && depth >= kLongLoop && bank_work >= traits.least_bank_work / 8;
+    const bool waits =
+        fragments < traits.busy_fragments && depth >= kLongLoop && bank_work >= traits.least_bank_work / 8;
     if (bank_work >= traits.least_bank_work || waits) {
       if (const auto method = with_block(stage, cell, long_steps, capabilities)) return *method;
     }

@@ -39,6 +39,9 @@ struct ContextOptions {
   /// need be, and is only a warning if it cannot be written. A driver runs what it holds, so others must not write
   /// there.
   std::filesystem::path cache_folder{};
+  /// Asks the driver to compile shaders on all cores. It stays set in an adopted context. Leave it off if another
+  /// thread may be using GL while this context is made: NVIDIA's driver (580) then crashes.
+  bool parallel_compile = false;
 };
 
 struct DeviceInfo {
