@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: the Debian packages that each needs, and their installation.
+# Sourced by the other scripts: the packages that each needs, and their installation.
 
 # shellcheck disable=SC2034  # used by the scripts that source this
 {
@@ -9,7 +9,7 @@
   sanitizer_packages=(clang libclang-rt-dev llvm)
   libcxx_packages=(clang libc++-dev libc++abi-dev googletest)
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
-  lint_packages=(clang-format clang-tidy shellcheck python3-venv)
+  lint_packages=(clang-format clang-tidy shellcheck mypy)
 }
 
 # Installs those of the named packages that are missing. Without apt it names them, and lets the build find out.
@@ -34,6 +34,17 @@ require_packages() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Debian has no ruff, so if it is not on the PATH it comes from conda-forge.
+require_ruff() {
+  PATH=$PATH:$PWD/build/ruff/bin
+  command -v ruff >/dev/null && return
+  if ! command -v micromamba >/dev/null; then
+    echo "Install ruff, or micromamba to fetch it." >&2
+    return 1
+  fi
+  micromamba create -q -y -p "$PWD/build/ruff" -c conda-forge --no-deps ruff=0.16 >&2
 }
 
 # usage: build_program ROOT TARGET

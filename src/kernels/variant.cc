@@ -67,7 +67,7 @@ Method choose_method(const graph::Stage& stage, const Variant& variant, bool hal
                      const gl::DriverTraits& traits) {
   if (!stage.loop) return {};
   if (variant.cell.planes() == 0) return automatic(stage, stage.loop->extents, half, capabilities, traits);
-  const Method textured{fitted(variant.cell, stage, capabilities.max_outputs), variant.long_steps};
+  Method textured{fitted(variant.cell, stage, capabilities.max_outputs), variant.long_steps};
   if (!variant.uses_block) return textured;
   return with_block(stage, textured.cell, variant.long_steps, capabilities).value_or(textured);
 }

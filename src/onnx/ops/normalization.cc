@@ -48,7 +48,7 @@ Results import_batch_norm(const Arguments& node) {
 Tensor import_group_norm(const Arguments& node) {
   const std::int64_t groups = node.integer("num_groups");
   const auto parameter = [&](const char* name) {
-    const Tensor given = node.tensor(name);
+    Tensor given = node.tensor(name);
     // Before opset 21 there was a value for each group.
     if (node.opset() >= 21 || groups < 1 || given.shape().rank() != 1 || given.shape()[0] != groups) return given;
     return reshape(broadcast_to(unsqueeze(given, 1), {groups, node.shape()[1] / groups}), -1);
