@@ -46,8 +46,14 @@ def time_gltensor(program: Path, case: Path, precision: str, budget: float) -> R
 
 
 def time_peers(replay: Path, traces: Path, case: Path) -> dict[str, Report]:
-    """By engine and setting. The replay fails if its result is wrong."""
-    return {file.suffixes[-2][1:]: report_of([replay, file]) for file in sorted(traces.glob(f"{case.name}.*.trace"))}
+    """By engine and setting. One whose replay fails, as it does on a wrong result, is left out."""
+    reports: dict[str, Report] = {}
+    for file in sorted(traces.glob(f"{case.name}.*.trace")):
+        try:
+            reports[file.suffixes[-2][1:]] = report_of([replay, file])
+        except subprocess.CalledProcessError as error:
+            print(f"{file.name} is left out: {error.output.decode().strip()}", file=sys.stderr)
+    return reports
 
 
 def time_onnxruntime(case: Path) -> float:
