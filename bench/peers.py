@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times ONNX test cases with gltensor and with other engines on one driver, and prints the figures as JSON.
+"""Times ONNX test cases with gltensor and with other engines on one driver, and prints a line of JSON for each.
 
 docs/performance.md describes the cases, the traces and the program that replays them.
 """
@@ -27,7 +27,7 @@ def report_of(command: list[str | Path], environment: dict[str, str] | None = No
     return report
 
 
-def time_gltensor(program: Path, case: Path, precision: str, budget: float) -> Report:
+def time_gltensor(program: Path, case: Path, precision: str, budget: float, time_starts: bool) -> Report:
     inputs = [part for file in sorted(case.glob("test_data_set_0/input_*.pb")) for part in ("-i", str(file))]
     job: list[str | Path] = [case / "model.onnx", *inputs, "--json", "--precision", precision]
     check: list[str | Path] = [program, "check", case, "--precision", precision]
@@ -35,9 +35,11 @@ def time_gltensor(program: Path, case: Path, precision: str, budget: float) -> R
     report = report_of([program, "bench", *job, "--layers"])
     with tempfile.TemporaryDirectory() as folder:
         cache = ["--cache", folder]
-        report["cold_ms"] = report_of([program, "bench", *job, "--runs", "1"], NO_DRIVER_CACHE)["first_run_ms"]
-        starts = [report_of([program, "bench", *job, "--runs", "1", *cache])["first_run_ms"] for _ in range(4)]
-        report["warm_ms"] = statistics.median(starts[1:])
+        if time_starts:
+            once: list[str | Path] = [program, "bench", *job, "--runs", "1"]
+            report["cold_ms"] = report_of(once, NO_DRIVER_CACHE)["first_run_ms"]
+            starts = [report_of([*once, *cache])["first_run_ms"] for _ in range(4)]
+            report["warm_ms"] = statistics.median(starts[1:])
         if budget > 0:
             report["tuning"] = report_of([program, "tune", *job, *cache, "--budget", str(budget)])
             subprocess.run([*check, *cache], check=True, stdout=sys.stderr)
@@ -76,20 +78,20 @@ def main() -> None:
     parser.add_argument("cases", type=Path, nargs="+", help="folders of model.onnx and test_data_set_0")
     parser.add_argument("--peers", type=Path, nargs=2, metavar=("REPLAY", "TRACES"))
     parser.add_argument("--tune", type=float, default=0, metavar="SECONDS", help="the budget for each case")
+    parser.add_argument("--starts", action="store_true", help="time the first result, with no cache and a warm one")
     parser.add_argument("--precision", choices=PRECISIONS, help="only this one")
     parser.add_argument("--onnxruntime", action="store_true", help="time ONNX Runtime on the CPU too")
     arguments = parser.parse_args()
 
-    results: dict[str, Report] = {}
     for case in arguments.cases:
-        result = results[case.name] = {}
+        result: Report = {"case": case.name}
         for precision in [arguments.precision] if arguments.precision else PRECISIONS:
-            result[precision] = time_gltensor(arguments.gltensor, case, precision, arguments.tune)
+            result[precision] = time_gltensor(arguments.gltensor, case, precision, arguments.tune, arguments.starts)
         if arguments.peers:
             result["peers"] = time_peers(arguments.peers[0], arguments.peers[1], case)
         if arguments.onnxruntime:
             result["onnxruntime_ms"] = time_onnxruntime(case)
-    json.dump(results, sys.stdout)
+        print(json.dumps(result), flush=True)
 
 
 if __name__ == "__main__":

@@ -50,12 +50,12 @@ def main() -> None:
     parser.add_argument("--gtexels", type=float, required=True, help="and of half texels written")
     arguments = parser.parse_args()
     rows = {
-        name: [
+        result["case"]: [
             floor_of(result["fp16"]["layers"], arguments.gflops, arguments.gtexels),
             result["fp16"]["median_ms"],
             min(peer["median_ms"] for peer in result["peers"].values()),
         ]
-        for name, result in json.loads(arguments.results.read_bytes()).items()
+        for result in map(json.loads, arguments.results.read_bytes().splitlines())
     }
     print(draw(rows))
 
