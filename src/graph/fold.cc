@@ -80,7 +80,7 @@ class Interpreter {
       const Block& at = blocks_[term.operands[axis]];
       for (std::size_t i = 0; i < out.size(); ++i) out[i] = out[i] * size + std::clamp<Scalar>(at[i], 0, size - 1);
     }
-    for (Scalar& value : out) value = source.values->get(value);
+    source.values->look_up(out);
   }
 
   void compute(const Term& term, std::span<Scalar> out) const {
@@ -124,8 +124,13 @@ HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   Scalar total = 0;
   for (std::int64_t first = 0; first < points; first += Interpreter::kBlock) {
     const std::int64_t count = std::min(Interpreter::kBlock, points - first);
-    for (const Scalar value : std::span(interpreter.run(first, count)).first(count)) {
-      total = step > 0 && reduce ? apply(reduce->combine, kind_of(node.type), 0, std::array{total, value}) : value;
+    const auto values = std::span(interpreter.run(first, count)).first(count);
+    if (!reduce) {
+      result->set(first, values);
+      continue;
+    }
+    for (const Scalar value : values) {
+      total = step > 0 ? apply(reduce->combine, kind_of(node.type), 0, std::array{total, value}) : value;
       if (++step < steps) continue;
       result->set(done++, total);
       step = 0;

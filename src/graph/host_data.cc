@@ -1,6 +1,26 @@
 #include "graph/host_data.h"
 
+#include <algorithm>
+
 namespace gltensor::graph {
+namespace {
+
+/// Calls `visit` with a value of the type that holds one element.
+template <class Visit>
+void with_element(DataType type, const Visit& visit) {
+  switch (type) {
+    case DataType::float32: return visit(float{});
+    case DataType::float16: return visit(half{});
+    case DataType::int32: return visit(std::int32_t{});
+    case DataType::int64: return visit(std::int64_t{});
+    case DataType::int16: return visit(std::int16_t{});
+    case DataType::int8: return visit(std::int8_t{});
+    case DataType::uint8:
+    case DataType::boolean: return visit(std::uint8_t{});
+  }
+}
+
+}  // namespace
 
 HostData::HostData(HostSpan values) : type_(values.type()) {
   const auto* start = static_cast<const std::byte*>(values.data());
@@ -10,30 +30,33 @@ HostData::HostData(HostSpan values) : type_(values.type()) {
 }
 
 Scalar HostData::get(std::size_t index) const {
-  switch (type_) {
-    case DataType::float32: return from_float(data<float>()[index]);
-    case DataType::float16: return from_float(data<half>()[index]);
-    case DataType::int32: return data<std::int32_t>()[index];
-    case DataType::int64: return data<std::int64_t>()[index];
-    case DataType::int16: return data<std::int16_t>()[index];
-    case DataType::int8: return data<std::int8_t>()[index];
-    case DataType::uint8:
-    case DataType::boolean: break;
-  }
-  return data<std::uint8_t>()[index];
+  auto value = static_cast<Scalar>(index);
+  look_up({&value, 1});
+  return value;
 }
 
-void HostData::set(std::size_t index, Scalar value) {
-  switch (type_) {
-    case DataType::float32: data<float>()[index] = as_float(value); break;
-    case DataType::float16: data<half>()[index] = half(as_float(value)); break;
-    case DataType::int32: data<std::int32_t>()[index] = static_cast<std::int32_t>(value); break;
-    case DataType::int64: data<std::int64_t>()[index] = value; break;
-    case DataType::int16: data<std::int16_t>()[index] = static_cast<std::int16_t>(value); break;
-    case DataType::int8:
-    case DataType::uint8:
-    case DataType::boolean: data<std::uint8_t>()[index] = static_cast<std::uint8_t>(value); break;
-  }
+void HostData::look_up(std::span<Scalar> indices) const {
+  with_element(type_, [&]<class T>(T /*element*/) {
+    for (Scalar& index : indices) {
+      if constexpr (std::is_integral_v<T>) {
+        index = data<T>()[index];
+      } else {
+        index = from_float(data<T>()[index]);
+      }
+    }
+  });
+}
+
+void HostData::set(std::size_t first, std::span<const Scalar> values) {
+  with_element(type_, [&]<class T>(T /*element*/) {
+    std::transform(values.begin(), values.end(), data<T>() + first, [](Scalar value) {
+      if constexpr (std::is_integral_v<T>) {
+        return static_cast<T>(value);
+      } else {
+        return T(as_float(value));
+      }
+    });
+  });
 }
 
 HostData HostData::converted(DataType type) const {

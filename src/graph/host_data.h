@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "gltensor/core/host_span.h"
@@ -32,7 +33,10 @@ class HostData {
   [[nodiscard]] double number(std::size_t index) const {
     return is_floating(type_) ? as_float(get(index)) : static_cast<double>(get(index));
   }
-  void set(std::size_t index, Scalar value);
+  void set(std::size_t index, Scalar value) { set(index, {&value, 1}); }
+  /// Replaces each index with its element.
+  void look_up(std::span<Scalar> indices) const;
+  void set(std::size_t first, std::span<const Scalar> values);
   /// The same values in another type of their kind. Integers wrap.
   [[nodiscard]] HostData converted(DataType type) const;
 

@@ -129,22 +129,21 @@ Expr ShaderWriter::fetch(int source, const Exprs& at) {
   return type == DataType::int8 || type == DataType::boolean ? graph::as_type(value, type) : value;
 }
 
-Expr ShaderWriter::lower(graph::TermId term, const Bindings& bindings, Expr accumulator) {
-  const graph::Formula& formula = stage_.formula;
-  std::vector<graph::TermId> key{term, accumulator.builder ? accumulator.id : -1};
-  for (std::size_t i = 0; i < bindings.size(); ++i) {
-    if (formula[term].variables >> i & 1) key.push_back(bindings[i].id);
+Expr ShaderWriter::lower(graph::TermId id, const Bindings& bindings, Expr accumulator) {
+  const Term& term = stage_.formula[id];
+  if (term.op == Op::variable) return bindings[term.value];
+  if (term.op == Op::accumulator) return accumulator;
+  Instance instance{id, (term.variables & graph::kAccumulatorBit) != 0 ? accumulator.id : 0};
+  for (std::size_t i = 0, next = 2; i < bindings.size(); ++i) {
+    if (term.variables >> i & 1) instance[next++] = bindings[i].id;
   }
-  Expr& lowered = lowered_[key];
+  Expr& lowered = lowered_[instance];
   if (lowered.builder) return lowered;
-  return lowered = graph::Rewriter(formula, builder_,
-                                   [&](graph::TermId id, graph::Rewriter& rewriter) -> std::optional<Expr> {
-                                     if (formula[id].op == Op::variable) return bindings[formula[id].value];
-                                     if (formula[id].op == Op::accumulator) return accumulator;
-                                     if (formula[id].op == Op::load)
-                                       return fetch(static_cast<int>(formula[id].value), rewriter.operands(id));
-                                     return std::nullopt;
-                                   })(term);
+  Exprs operands;
+  operands.reserve(term.operands.size());
+  for (const graph::TermId operand : term.operands) operands.push_back(lower(operand, bindings, accumulator));
+  return lowered = term.op == Op::load ? fetch(static_cast<int>(term.value), operands)
+                                       : builder_.rebuild(stage_.formula, term, operands);
 }
 
 Expr ShaderWriter::accumulator(Kind kind, int plane, int lane) {

@@ -30,7 +30,7 @@ class ShaderWriter {
   Cell for_cell(graph::Kind kind, const Value& value);
 
   /// One of the stage's terms, with its loads turned into fetches.
-  graph::Expr lower(graph::TermId term, const Bindings& bindings, graph::Expr accumulator = {});
+  graph::Expr lower(graph::TermId id, const Bindings& bindings, graph::Expr accumulator = {});
   /// A lane of the shader's `sum0`, `sum1` and so on.
   graph::Expr accumulator(graph::Kind kind, int plane, int lane);
 
@@ -46,6 +46,9 @@ class ShaderWriter {
   Kernel finish(std::string_view source, Tags tags) const;
 
  private:
+  /// A term, and the values of the accumulator and the variables that it depends on.
+  using Instance = std::array<graph::TermId, 2 + std::tuple_size_v<Bindings>>;
+
   [[nodiscard]] bool is_in_block(std::int64_t source) const;
   graph::Expr fetch(int source, const graph::Exprs& at);
   graph::Exprs texel_of(int source, const graph::Exprs& at);
@@ -58,10 +61,10 @@ class ShaderWriter {
   Arithmetic arithmetic_;
   graph::Builder builder_;
   std::vector<std::string> variable_names_;
-  std::vector<std::array<std::optional<Bindings>, kLanes>>
-      elements_;                                               // of the fragment's cell; unset where no cell has one
-  std::map<std::vector<graph::TermId>, graph::Expr> lowered_;  // by the term, and the values of its variables
-  std::map<std::vector<graph::TermId>, graph::Expr> texels_;   // by the source, and the coordinates
+  // Of the fragment's cell, and unset where no cell has one.
+  std::vector<std::array<std::optional<Bindings>, kLanes>> elements_;
+  std::map<Instance, graph::Expr> lowered_;
+  std::map<std::vector<graph::TermId>, graph::Expr> texels_;  // by the source, and the coordinates
   // In the order of declaration, which stages of other sizes have in common. Empty for a term not yet declared.
   std::vector<std::string> names_;
   int declared_ = 0;

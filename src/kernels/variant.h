@@ -23,12 +23,12 @@ constexpr std::array<Variant, 11> kVariants{{
     {},
     {"texture 4x2", {4, 2}},
     {"block 4x2", {4, 2}, true},
+    {"texture 8x1", {8, 1}},
     {"texture 4x1", {4, 1}},
     {"block 2x2", {2, 2}, true},
     {"block 4x1", {4, 1}, true},
     {"texture 2x1", {2, 1}},
     {"block 2x1", {2, 1}, true},
-    {"texture 8x1", {8, 1}},
     {"texture 2x4", {2, 4}},
     {"texture 4x2 short", {4, 2}, false, false},
 }};

@@ -76,27 +76,27 @@ graph::Expr WeightBlock::index_of(const graph::Exprs& at) const {
 }
 
 std::vector<float> WeightBlock::pack(const float* values) const {
-  // Each element's place is a sum over the axes, so the places are built up one axis at a time.
-  std::vector<std::int64_t> places{0};
-  for (int axis = 0; axis < shape_.rank(); ++axis) {
+  const auto offset = [&](int axis, std::int64_t c) {
     const auto& [run, within, across] = axes_[axis];
-    std::vector<std::int64_t> moves;
-    for (std::int64_t c = 0; c < shape_[axis]; ++c) {
-      const std::int64_t slice = c / kLanes;
-      moves.push_back(axis == lane_axis() ? (slice / slices_ * bank_vectors_ + slice % slices_) * kLanes + c % kLanes
-                                          : (c / run * across + c % run * within) * kLanes);
+    const std::int64_t slice = c / kLanes;
+    return axis == lane_axis() ? (slice / slices_ * bank_vectors_ + slice % slices_) * kLanes + c % kLanes
+                               : (c / run * across + c % run * within) * kLanes;
+  };
+  // An element's place is a sum over the axes, so those past the first are added up only once.
+  std::vector<std::int64_t> places{0};
+  for (int axis = shape_.rank() - 1; axis > 0; --axis) {
+    const std::size_t inner = places.size();
+    for (std::int64_t c = 1; c < shape_[axis]; ++c) {
+      for (std::size_t i = 0; i < inner; ++i) places.push_back(places[i] + offset(axis, c));
     }
-    std::vector<std::int64_t> finer;
-    finer.reserve(places.size() * moves.size());
-    for (const std::int64_t place : places) {
-      for (const std::int64_t move : moves) finer.push_back(place + move);
-    }
-    places = std::move(finer);
   }
   // The last bank's block is as long as the shader declares.
   const std::int64_t banks = ceil_div(shape_[lane_axis()], std::int64_t{kLanes} * slices_);
   std::vector<float> packed(((banks - 1) * bank_vectors_ + vectors_) * kLanes);
-  for (const std::int64_t place : places) packed[place] = *values++;
+  for (std::int64_t c = 0; c < shape_[0]; ++c) {
+    const std::int64_t start = offset(0, c);
+    for (const std::int64_t place : places) packed[start + place] = *values++;
+  }
   return packed;
 }
 

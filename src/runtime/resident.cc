@@ -13,7 +13,7 @@ namespace {
 
 /// Whether half storage would turn a finite value, such as a mask of -1e9, into an infinite one.
 bool overflows_half(const graph::HostData& values) {
-  const auto overflows = [](float value) { return std::isfinite(value) && std::abs(value) >= 65520; };
+  const auto overflows = [](float value) { return std::abs(value) >= 65520 && std::isfinite(value); };
   return values.type() == DataType::float32 &&
          std::any_of(values.data<float>(), values.data<float>() + values.size(), overflows);
 }
@@ -107,8 +107,11 @@ std::shared_ptr<const gl::Buffer> uploaded(gl::Device& device, const graph::Node
                                            const kernels::WeightBlock& block) {
   const std::string key = key_of(device) + text("block {} {}", block.lane_axis(), block.slices());
   return node->attachments.get<gl::Buffer>(key, [&] {
-    const graph::HostData values = graph::fold(node)->converted(DataType::float32);
-    const std::vector<float> packed = block.pack(values.data<float>());
+    graph::HostPtr values = graph::fold(node);
+    if (values->type() != DataType::float32) {
+      values = std::make_shared<graph::HostData>(values->converted(DataType::float32));
+    }
+    const std::vector<float> packed = block.pack(values->data<float>());
     return std::make_shared<gl::Buffer>(gl::Buffer::uniforms(device, packed.size() * sizeof(float), packed.data()));
   });
 }
