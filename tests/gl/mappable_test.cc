@@ -129,7 +129,7 @@ TEST(Lut, ServesAFilter) {
     EXPECT_TRUE(texels(found) == expected) << to_string(table.type());
   };
   check.operator()<std::uint8_t>(256, [](int i) { return 255 - i; });
-  check.operator()<std::int16_t>(65536, [](int i) { return i * 40503; });
+  check.operator()<std::int16_t>(65536, [](int i) { return static_cast<std::int16_t>(std::int64_t{i} * 40503); });
   check.operator()<half>(5, [](int i) { return half(0.5F - static_cast<float>(i)); });
   check.operator()<float>(1030, [](int i) { return 1e-3F * static_cast<float>(i); });
 
