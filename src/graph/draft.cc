@@ -35,7 +35,7 @@ std::string describe(std::vector<std::string_view> names) {
 }  // namespace
 
 Draft::Draft(const NodePtr& output) : stage_{.output = output, .wide = output->wide} {
-  stage_.result = recorder_.load(output, recorder_.variables(output->shape)).id;
+  stage_.result = recorder_.load(output, recorder_.variables(span_of(output->shape))).id;
   open_[output.get()] = {stage_.result};
 }
 

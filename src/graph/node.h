@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -21,6 +22,8 @@ using NodePtr = std::shared_ptr<const Node>;
 using Sizes = std::vector<std::int64_t>;
 
 inline Sizes sizes_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
+/// Not every libc++ makes a span of a range.
+inline std::span<const std::int64_t> span_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
 /// A plan's input.
 struct Placeholder {};

@@ -95,7 +95,7 @@ std::shared_ptr<Node> map(const Result& result, const Element& element, Map::For
                                   Data{std::make_shared<HostData>(result.type, 0)});
   }
   Recorder recorder;
-  const TermId value = element(recorder, recorder.variables(result.shape)).id;
+  const TermId value = element(recorder, recorder.variables(span_of(result.shape))).id;
   auto node = std::make_shared<Node>(result.name, result.shape, result.type, Map{recorder.take(), value, form},
                                      recorder.sources());
   node->wide = result.wide;
@@ -119,7 +119,7 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
     return reduce_in_pieces(result, combine, loops, body, blocking, steps / limit);
   }
   Recorder recorder;
-  const Exprs at = recorder.variables(result.shape);
+  const Exprs at = recorder.variables(span_of(result.shape));
   const TermId value = body(recorder, at, recorder.variables(loops, Reduce::kFirstLoopVariable)).id;
   auto node = std::make_shared<Node>(result.name, result.shape, result.type,
                                      Reduce{recorder.take(), value, combine, loops, blocking}, recorder.sources());
@@ -143,7 +143,7 @@ NodePtr reshaped(const NodePtr& source, const Shape& shape) {
   if (const Data* data = origin->as<Data>(); data && data->host && origin->is_constant())
     return constant(shape, data->host);
   const auto element = [&](Recorder& recorder, const Exprs& at) {
-    return recorder.load(origin, unflatten(flatten(recorder, at, shape), origin->shape));
+    return recorder.load(origin, unflatten(flatten(recorder, at, span_of(shape)), span_of(origin->shape)));
   };
   return map({"reshape", shape, origin->type, origin->wide}, element, Map::Form::reshape);
 }

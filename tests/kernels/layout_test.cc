@@ -41,14 +41,14 @@ TEST(Layout, TheHostAndTheShadersAgreeOnWhereEachElementIs) {
 
     graph::Builder builder;
     for (const std::int32_t element : elements) {
-      const Layout::Address at =
-          layout.address(builder, unflatten(builder.integer(element - 1), layout.shape), Arithmetic::simplified);
+      const Layout::Address at = layout.address(
+          builder, unflatten(builder.integer(element - 1), graph::span_of(layout.shape)), Arithmetic::simplified);
       const graph::Expr place = ((at.layer * extent.height + at.y) * extent.width + at.x) * kLanes + at.lane;
       ASSERT_EQ(texels.at(place.term().value), element);
       const graph::Exprs back = layout.element_of(
           layout.cell_at(at.x, at.y, quotient(at.layer, layout.planes()), Arithmetic::simplified),
           static_cast<int>(at.layer.term().value % layout.planes()), static_cast<int>(at.lane.term().value));
-      ASSERT_EQ(flatten(builder, back, layout.shape).known(), element - 1);
+      ASSERT_EQ(flatten(builder, back, graph::span_of(layout.shape)).known(), element - 1);
     }
     std::vector<std::int32_t> unpacked(elements.size());
     unpack(layout, {texels.data(), extent.width, rows, extent.width, kLanes, DataType::int32}, unpacked.data());

@@ -75,7 +75,7 @@ Tensor import_flatten(const Arguments& node) {
   const std::int64_t axis = boundary(node.integer("axis", 1), node.rank());
   if (axis < 0 || axis > node.rank())
     fail(ErrorCode::shape_mismatch, "{} has no axis {}", node.shape(), node.integer("axis", 1));
-  const std::span<const std::int64_t> sizes(node.shape());
+  const auto sizes = graph::span_of(node.shape());
   return reshape(node.x(), {product_of(sizes.first(axis)), product_of(sizes.subspan(axis))});
 }
 

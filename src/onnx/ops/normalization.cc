@@ -22,7 +22,7 @@ Results import_batch_norm(const Arguments& node) {
   // A list is one channel. With `spatial` off, each position of an item is a channel of its own.
   Tensor x = cast(node.x(), type);
   if (node.rank() == 1 || (!node.flag("spatial", true) && node.tensor("scale").shape().rank() > 1)) {
-    x = reshape(x, {node.shape()[0], product_of(std::span(node.shape()).subspan(1))});
+    x = reshape(x, {node.shape()[0], product_of(graph::span_of(node.shape()).subspan(1))});
   }
   const auto normalized = [&](const Tensor& centre, const Tensor& spread) {
     const Tensor y = batch_norm(x, parameter("scale"), parameter("bias"), centre, spread, epsilon_of(node));

@@ -53,7 +53,7 @@ Operator softmax_like(std::string_view name, Tensor (*function)(const Tensor&, i
   const auto import = [function](const Arguments& node) {
     const int axis = node.axis(node.opset() < 13 ? 1 : -1);
     // Before opset 13, the axes from this one on counted as one.
-    const std::int64_t row = product_of(std::span(node.shape()).subspan(axis));
+    const std::int64_t row = product_of(graph::span_of(node.shape()).subspan(axis));
     if (node.opset() >= 13 || row == node.shape()[axis] || row == 0) return function(node.x(), axis);
     return reshape(function(reshape(node.x(), {-1, row}), 1), node.shape());
   };

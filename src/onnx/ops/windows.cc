@@ -64,7 +64,7 @@ Tensor import_conv_transpose(const Arguments& node) {
 
 /// Positions in `shape`, with its spatial axes counted from the first and not from the last.
 Tensor column_major(const Tensor& positions, const Shape& shape) {
-  const std::int64_t plane = product_of(std::span(shape).subspan(2));
+  const std::int64_t plane = product_of(graph::span_of(shape).subspan(2));
   Tensor result = positions / plane * plane;
   std::int64_t row_stride = plane;
   std::int64_t column_stride = 1;

@@ -17,7 +17,9 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
     op.fail(ErrorCode::shape_mismatch, "the rows of {} and the columns of {} differ in length", left->shape,
             right->shape);
   }
-  const auto batch_of = [](const Shape& shape) { return Shape(std::span(shape).first(std::max(shape.rank() - 2, 0))); };
+  const auto batch_of = [](const Shape& shape) {
+    return Shape(graph::span_of(shape).first(std::max(shape.rank() - 2, 0)));
+  };
   const std::string subject = text("matmul of {} and {}", left->shape, right->shape);
   Sizes sizes = sizes_of(Call(subject).broadcast({batch_of(left->shape), batch_of(right->shape)}));
   const int batch_axes = count_of(sizes);

@@ -39,8 +39,8 @@ Tensor max_pool_indices(const Tensor& x, const Ints& window, const PoolOptions& 
   return tensor(pool(op, node, sliding, Op::minimum, DataType::int64, false,
                      [&](Recorder& recorder, const Exprs& at, const Exprs& source) {
                        const Expr value = recorder.load(node, source);
-                       return select(attains(value, recorder.load(best, at)), flatten(recorder, source, node->shape),
-                                     INT32_MAX);
+                       return select(attains(value, recorder.load(best, at)),
+                                     flatten(recorder, source, graph::span_of(node->shape)), INT32_MAX);
                      }));
 }
 
