@@ -19,6 +19,7 @@ class CubeReader {
   CubeReader() { stream_.imbue(std::locale::classic()); }
 
   ColorGrade read(std::string_view text) {
+    if (text.empty()) fail(ErrorCode::bad_file, "the file is empty");
     for_each_line(text, [&](std::string_view line) {
       ++line_;
       if (line.empty() || line[0] == '#') return;

@@ -161,7 +161,8 @@ TEST(Cube, NamesTheLineOfAFault) {
   EXPECT_ERROR(parse_cube("0 0 0"), bad_file, "line 1", "before LUT_1D_SIZE");
   EXPECT_ERROR(parse_cube("LUT_3D_SIZE 2.5"), bad_file, "line 1", "2.5");
   EXPECT_ERROR(parse_cube("LUT_3D_SIZE 257"), limit_exceeded, "line 1", "256");
-  EXPECT_ERROR(parse_cube(""), bad_file, "no LUT_1D_SIZE");
+  EXPECT_ERROR(parse_cube("# nothing"), bad_file, "line 1", "no LUT_1D_SIZE");
+  EXPECT_ERROR(parse_cube(""), bad_file, "empty");
   EXPECT_ERROR(load_cube("absent.cube"), bad_file, "absent.cube");
 }
 
