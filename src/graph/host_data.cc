@@ -39,7 +39,7 @@ void HostData::look_up(std::span<Scalar> indices) const {
   with_element(type_, [&]<class T>(T /*element*/) {
     for (Scalar& index : indices) {
       if constexpr (std::is_integral_v<T>) {
-        index = data<T>()[index];  // NOLINT(bugprone-signed-char-misuse,cert-str34-c): int8 is a number
+        index = data<T>()[index];  // NOLINT(bugprone-signed-char-misuse): int8 is a number, not a character
       } else {
         index = from_float(data<T>()[index]);
       }
