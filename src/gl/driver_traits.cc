@@ -12,6 +12,7 @@ DriverTraits traits_of(const Capabilities& capabilities) {
     traits.tiled = false;
     traits.fast_outputs = 4;
     traits.work_per_submission = std::int64_t{1} << 32;
+    traits.whole_timers = !is("llvmpipe");
   }
   // docs/performance.md has the measurements behind these.
   if (is("NVIDIA")) {

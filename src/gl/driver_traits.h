@@ -27,6 +27,9 @@ struct DriverTraits {
   bool samples_faster = false;
   /// Whether `packHalf2x16` is one instruction, which rounds to nearest even.
   bool packs_halves = false;
+  /// Whether a timer query covers all of a draw. Where drawing is put off and done in tiles, it may not: llvmpipe's
+  /// gives as little as a thirtieth.
+  bool whole_timers = false;
   /// NVIDIA's driver (580) can crash in a draw if the compiler has proved a fetch useless, as in x - x for integers.
   bool needs_live_samplers = false;
 };

@@ -20,7 +20,7 @@ class ActiveQuery {
 };
 
 bool has_free_timer(const Device& device) {
-  if (!device.capabilities().gpu_timers) return false;
+  if (!device.capabilities().gpu_timers || !device.traits().whole_timers) return false;
   GLint hosts = 0;
   device.gl().GetQueryiv(GL_TIME_ELAPSED_EXT, GL_CURRENT_QUERY, &hosts);
   return hosts == 0;

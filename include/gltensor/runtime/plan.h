@@ -50,7 +50,7 @@ class Plan {
   /// An estimate of one run's multiply-adds, with other operations counted as such.
   [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] std::vector<PassInfo> passes() const;
-  /// Runs once, and times each pass alone: with timer queries where the driver has them, else by waiting for the GPU.
+  /// Runs once, and times each pass alone: with timer queries where they can be trusted, else by waiting for the GPU.
   [[nodiscard]] std::vector<PassInfo> profile(const std::vector<Tensor>& inputs);
   /// The textures and buffers that it holds: weights, inputs, intermediates and outputs.
   [[nodiscard]] std::size_t gpu_bytes() const;
