@@ -19,13 +19,13 @@ class CubeReader {
   CubeReader() { stream_.imbue(std::locale::classic()); }
 
   ColorGrade read(std::string_view text) {
-    if (text.empty()) fail(ErrorCode::bad_file, "the file is empty");
     for_each_line(text, [&](std::string_view line) {
       ++line_;
       if (line.empty() || line[0] == '#') return;
       if (line[0] >= 'A' && line[0] <= 'Z') return read_keyword(line);
       read_entry(line);
     });
+    if (line_ == 0) fail(ErrorCode::bad_file, "the file is empty");
     if (entries() == 0) refuse("the file ends with no LUT_1D_SIZE or LUT_3D_SIZE");
     if (std::ssize(values_) < entries() * 3)
       refuse("the file ends after {} of its {} entries", values_.size() / 3, entries());

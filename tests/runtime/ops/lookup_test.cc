@@ -163,6 +163,7 @@ TEST(Cube, NamesTheLineOfAFault) {
   EXPECT_ERROR(parse_cube("LUT_3D_SIZE 257"), limit_exceeded, "line 1", "256");
   EXPECT_ERROR(parse_cube("# nothing"), bad_file, "line 1", "no LUT_1D_SIZE");
   EXPECT_ERROR(parse_cube(""), bad_file, "empty");
+  EXPECT_ERROR(parse_cube("\xEF\xBB\xBF"), bad_file, "empty");
   EXPECT_ERROR(load_cube("absent.cube"), bad_file, "absent.cube");
 }
 
