@@ -61,7 +61,7 @@ foreach(profile native minimal)
 endforeach()
 
 # Mesa's other ways of being a driver, for the layer that talks to it.
-set(gl_layer "--gtest_filter=Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
+set(gl_layer "--gtest_filter=Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Plan.Reports*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
 add_test(NAME gpu.softpipe COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
 set_tests_properties(gpu.softpipe PROPERTIES ENVIRONMENT GALLIUM_DRIVER=softpipe)
 add_test(NAME gpu.es30 COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
