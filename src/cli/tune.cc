@@ -1,5 +1,6 @@
 #include "cli/job.h"
 #include "cli/report.h"
+#include "core/format.h"
 
 namespace gltensor::cli {
 

@@ -102,7 +102,6 @@ class LoopWriter {
     const std::string body = has_products ? add_products(step, setup) : combine(sums, step, setup);
     tags[steps == 1 ? "SETUP" : "STEP"] += body;
     if (steps == 1) return sums;
-    tags["LOOPS"] = "1";
     // A driver that knows the count unrolls the loop further, and is then several times slower to compile and to run.
     tags["STEPS"] = writer_.name_of(writer_.builder().parameter(steps));
     return sums;
@@ -187,8 +186,9 @@ class LoopWriter {
 Kernel general_kernel(const graph::Stage& stage, const Placement& placement, bool long_steps,
                       const gl::DriverTraits& traits) {
   ShaderWriter writer(stage, placement);
-  Tags tags{{"SETUP", ""}, {"LOOPS", "0"}, {"STEPS", ""}, {"STEP", ""}};
+  Tags tags{{"SETUP", ""}, {"STEPS", ""}, {"STEP", ""}};
   const Cell totals = stage.loop ? LoopWriter(stage, *stage.loop, placement, writer, long_steps).write(tags) : Cell{};
+  tags.emplace("LOOPS", tags["STEPS"].empty() ? "0" : "1");
   tags["STORE"] = writer.store(totals);
   Kernel kernel = writer.finish(shaders::kGeneral, std::move(tags));
 

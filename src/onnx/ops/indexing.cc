@@ -1,6 +1,7 @@
 // Shapes, constants and index maps.
 #include <algorithm>
 
+#include "graph/node.h"
 #include "onnx/arguments.h"
 
 namespace gltensor::onnx {

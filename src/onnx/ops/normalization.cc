@@ -1,6 +1,7 @@
 // Statistics are in float32 whatever `stash_type` says.
 #include <algorithm>
 
+#include "graph/node.h"
 #include "onnx/arguments.h"
 
 namespace gltensor::onnx {

@@ -1,6 +1,7 @@
 // Operators along axes, and matrix products.
 #include <cmath>
 
+#include "graph/node.h"
 #include "onnx/arguments.h"
 
 namespace gltensor::onnx {

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "graph/node.h"
+
 namespace gltensor::onnx {
 namespace {
 
