@@ -38,6 +38,8 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] const Api& gl() const { return *api_; }
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
   [[nodiscard]] const DriverTraits& traits() const { return traits_; }
+  /// Lets tests take another driver's paths. Call it before anything is compiled.
+  void set_traits(const DriverTraits& traits) { traits_ = traits; }
   [[nodiscard]] bool debug() const { return debug_; }
   [[nodiscard]] bool is_closing() const { return closing_; }
   [[nodiscard]] const Logger& log() const { return log_; }

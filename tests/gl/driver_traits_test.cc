@@ -1,6 +1,6 @@
 #include "gl/driver_traits.h"
 
-#include "support/gpu.h"
+#include "support/host.h"
 
 namespace gltensor::test {
 namespace {
@@ -15,6 +15,54 @@ TEST(DriverTraits, TrustNoTimerOfADriverThatDrawsInTiles) {
   EXPECT_TRUE(trusts("NVIDIA H200/PCIe/SSE2"));
   EXPECT_FALSE(trusts("llvmpipe (LLVM 15.0.6, 256 bits)"));
   EXPECT_FALSE(trusts("Mali-G52"));
+}
+
+/// A context with NVIDIA's traits, whatever its driver, and the shaders that it has compiled.
+struct AsNvidia {
+  std::string shaders;
+  GLContext owner = with_traits_of(
+      "NVIDIA", GLContext({.profile = Profile::native,
+                           .log = [this](LogLevel /*level*/, std::string_view message) { shaders += message; },
+                           .log_level = LogLevel::debug}));
+};
+
+TEST(DriverTraits, HalvesThatAreRoundedByPackingGoToTheNearest) {
+  AsNvidia driver;
+  const std::vector<float> values{1.0009F, -1.0004F, 2049, 2051, 0.1F, 65519, 0x1.8p-24F, 0};
+  const GLPlainTexture source(driver.owner, GLTexture::FP32, 2, 1, {.data = values});
+  GLPlainTexture halves(driver.owner, GLTexture::FP16, 2, 1);
+  copy_filter(driver.owner).run({{"image", source}}, {halves});
+  EXPECT_THAT(texels(halves), testing::ElementsAre(1 + 0x1p-10F, -1, 2048, 2052, 0x1.998p-4F, 65504, 0x1p-23F, 0));
+  if (halves.type() == GLTexture::FP16) {
+    EXPECT_THAT(driver.shaders, testing::HasSubstr("gt_round_by_packing"));
+  }
+}
+
+TEST(DriverTraits, ASamplerWhoseTexelsCancelStaysAlive) {
+  AsNvidia driver;
+  const Tensor x = Tensor::from(driver.owner, {3}, {5, -6, 7}).eval();
+  EXPECT_THAT((x - x + 1).read<std::int32_t>(), testing::ElementsAre(1, 1, 1));  // NOLINT(misc-redundant-expression)
+  EXPECT_THAT(driver.shaders, testing::HasSubstr("gt_never"));
+}
+
+TEST(DriverTraits, AGpuThatWaitsForAFlushGetsThemEverMoreRarely) {
+  const Host host;
+  static auto* const flush = host.gl.Flush;
+  static int flushes = 0;
+  const auto counting = +[] { ++flushes, flush(); };
+  for (const auto& [renderer, expected] : {std::pair{"NVIDIA", 3}, {"llvmpipe", 0}}) {
+    GLContext adopted = with_traits_of(
+        renderer, GLContext::adopt_current(host.loader_with("glFlush", counting), {.profile = Profile::native}));
+    const Tensor input = Tensor::input(adopted, {2});
+    Tensor output = input;
+    for (int pass = 0; pass < 10; ++pass) output = output * 2;
+    Plan plan = compile({input}, {output}, {.fuse = false});
+    const Tensor x = Tensor::from(adopted, {2}, {1.0F, 3.0F}).eval();
+    flushes = 0;
+    const Tensor y = plan.run({x})[0];
+    EXPECT_EQ(flushes, expected) << renderer << ": before passes 2, 4 and 8, or never";
+    EXPECT_THAT(y.read<float>(), testing::ElementsAre(1024, 3072));
+  }
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Random graphs, fused and unfused, against the reference. GLTENSOR_TEST_GRAPHS=FIRST,COUNT chooses the seeds.
+// Random graphs against the reference: fused and unfused, in both precisions, and with each kernel variant.
+// GLTENSOR_TEST_GRAPHS=FIRST,COUNT chooses the seeds.
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -6,6 +7,7 @@
 #include <sstream>
 
 #include "core/format.h"
+#include "runtime/access.h"
 #include "support/reference.h"
 
 namespace gltensor::test {
@@ -26,7 +28,7 @@ struct Value {
 
 class RandomGraph {
  public:
-  RandomGraph() {
+  explicit RandomGraph(Precision precision) : in_halves_(precision == Precision::fp16) {
     Index sizes(pick(0, 2) == 0 ? 4 : pick(0, 5));
     for (std::int64_t& size : sizes) size = pick(1, sizes.size() > 3 ? 6 : 13);
     const std::array types{DataType::float32, DataType::float32, DataType::float32, DataType::int32, DataType::int8};
@@ -46,6 +48,7 @@ class RandomGraph {
   // Below this, sums of whole numbers are exact in any order.
   static constexpr double kExactLimit = 1 << 23;
   static constexpr double kRounding = 0x1p-22;
+  static constexpr double kExactHalfLimit = 2048;
 
   Value leaf(const Index& sizes, DataType type, bool varies = false, std::int64_t most = 4) {
     const Array array =
@@ -65,6 +68,11 @@ class RandomGraph {
   /// The error of sums of `count` terms, each up to `size` and off by `error`.
   static double summed(double count, double size, double error) {
     return error == 0 && count * size < kExactLimit ? 0 : count * (error + count * size * kRounding);
+  }
+  /// The error of floats up to `size` after they have been stored, as any node's may be.
+  [[nodiscard]] double stored(const Value& like, double size, double error) const {
+    const bool is_exact = !in_halves_ || !like.is_float() || (error == 0 && size <= kExactHalfLimit);
+    return is_exact ? error : error + size * 0x1p-11 + 0x1p-25;
   }
   static double product_error(const Value& a, const Value& b) { return a.error * b.size() + b.error * a.size(); }
   static int any_axis(const Value& x) { return static_cast<int>(pick(0, x.rank() - 1)); }
@@ -90,7 +98,8 @@ class RandomGraph {
     const std::int64_t from = pick(0, 3) == 0 ? pick(0, count - 1) : count - 1;
     const Value x = values_[from];
     const std::int64_t step = pick(0, kSteps.size() - 1);
-    const Result y = x.rank() >= kSteps[step].second ? (this->*kSteps[step].first)(x) : std::nullopt;
+    Result y = x.rank() >= kSteps[step].second ? (this->*kSteps[step].first)(x) : std::nullopt;
+    if (y) y->error = stored(*y, y->size(), y->error);
     if (!y || y->array.shape.elements() > 4000 || y->size() > 1e5 || y->error > 0.01) return false;
     log += text("\n  {}: step {} of {} gives {} {}", count, step, from, y->array.shape, y->array.type);
     values_.push_back(*y);
@@ -220,7 +229,7 @@ class RandomGraph {
     const std::int64_t choice = pick(0, 2);
     if (choice == 0 && x.is_float()) {
       return Value{softmax(x.tensor, axis), reference::map_lines(x.array, axis, length, reference::softmax),
-                   3 * x.error + 1e-5};
+                   stored(x, 1, 3 * x.error + 1e-5)};
     }
     if (choice == 1 && x.error == 0) {
       Array wide = x.array;
@@ -268,9 +277,11 @@ class RandomGraph {
     kernel.insert(kernel.end(), window.begin(), window.end());
     const Value weights = leaf(kernel, x.array.type);
     const Value bias = leaf({kernel[0]}, x.array.type);
+    const Array sums = reference::conv(x.array, weights.array, geometry, groups);
+    const double error =
+        summed(static_cast<double>(kernel[1] * Shape(window).elements() + 1), 4 * x.size() + 4, 4 * x.error);
     return Value{conv(x.tensor, weights.tensor, bias.tensor, {geometry.stride, geometry.padding(), 1, groups}),
-                 reference::add_bias(reference::conv(x.array, weights.array, geometry, groups), bias.array),
-                 summed(static_cast<double>(kernel[1] * Shape(window).elements() + 1), 4 * x.size() + 4, 4 * x.error)};
+                 reference::add_bias(sums, bias.array), stored(x, sums.largest() + error, error)};
   }
 
   Result pooled(const Value& x) {
@@ -280,10 +291,13 @@ class RandomGraph {
                  reference::pool(x.array, window, geometry, reference::max), x.error};
   }
 
+  bool in_halves_;
   std::vector<Value> values_;
 };
 
-TEST(RandomGraphs, AgreeFusedUnfusedAndInTheReference) {
+/// Gives `check` each seed's graph, and a kernel variant other than the automatic one.
+void for_each_graph(Precision precision,
+                    const std::function<void(const RandomGraph&, const kernels::Variant&)>& check) {
   const char* chosen = std::getenv("GLTENSOR_TEST_GRAPHS");  // NOLINT(concurrency-mt-unsafe)
   unsigned first = 0;
   unsigned count = 0;
@@ -292,19 +306,34 @@ TEST(RandomGraphs, AgreeFusedUnfusedAndInTheReference) {
   const GLContext::Scope scope(context());
   for (unsigned seed = first; seed < first + count; ++seed) {
     generator().seed(seed);
-    const RandomGraph graph;
+    const RandomGraph graph(precision);
     SCOPED_TRACE(text("seed {}{}", seed, graph.log));
-    for (const bool fuse : {true, false}) {
-      const Tensors results =
-          compile(graph.placeholders, {graph.outputs[0].tensor, graph.outputs[1].tensor}, {.fuse = fuse})
-              .run(graph.data);
-      for (int i = 0; i < 2; ++i) {
-        EXPECT_TRUE(agree(Array::of(results[i]), graph.outputs[i].array, graph.outputs[i].error))
-            << (fuse ? "fused" : "unfused") << " output " << i;
-      }
-    }
+    check(graph, kernels::kVariants[1 + seed % (kernels::kVariants.size() - 1)]);
   }
 }
+
+void expect_right(const RandomGraph& graph, const kernels::Variant& variant, const PlanOptions& options) {
+  const Tensors outputs{graph.outputs[0].tensor, graph.outputs[1].tensor};
+  const Tensors results =
+      runtime::Access::compile(graph.placeholders, outputs, runtime::all_with(variant, options)).run(graph.data);
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_TRUE(agree(Array::of(results[i]), graph.outputs[i].array, graph.outputs[i].error))
+        << (options.fuse ? "fused, " : "unfused, ") << variant.name << ", output " << i;
+  }
+}
+
+class RandomGraphs : public testing::TestWithParam<Precision> {};
+
+TEST_P(RandomGraphs, AgreeWithTheReference) {
+  for_each_graph(GetParam(), [](const RandomGraph& graph, const kernels::Variant& variant) {
+    expect_right(graph, kernels::kVariants[0], {GetParam()});
+    expect_right(graph, variant, {GetParam()});
+    expect_right(graph, kernels::kVariants[0], {GetParam(), false});
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomGraphs, testing::Values(Precision::fp32, Precision::fp16),
+                         [](const auto& test) { return test.param == Precision::fp16 ? "fp16" : "fp32"; });
 
 }  // namespace
 }  // namespace gltensor::test

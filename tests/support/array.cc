@@ -134,6 +134,18 @@ testing::AssertionResult agree(const Array& actual, const Array& expected, doubl
   return testing::AssertionSuccess();
 }
 
+testing::AssertionResult agree_to_rounding(const Array& actual, const Array& expected, Precision precision) {
+  const double error = precision == Precision::fp16 || expected.type == DataType::float16 ? kHalfError : kFloatError;
+  testing::AssertionResult overall = agree(actual, expected, std::max(expected.largest(), 1.0) * error);
+  if (!overall) return overall;
+  // A sum that cancels keeps the error of its terms, for whose size the mean stands.
+  double mean = 0;
+  for (const double value : expected.values) {
+    if (std::isfinite(value)) mean += std::abs(value) / static_cast<double>(expected.values.size());
+  }
+  return agree(actual, expected, mean * error, error);
+}
+
 Array run_plan(const std::vector<Array>& inputs, const Graph& graph, const runtime::Tuning& tuning) {
   Tensors placeholders;
   Tensors data;
@@ -152,12 +164,12 @@ void expect_graph(const std::vector<Array>& inputs, const Graph& graph, const Ar
     data.push_back(input.upload());
     constants.push_back(input.constant());
   }
-  const double scale = std::max(expected.largest(), 1.0);
-  const double error = scale * (expected.type == DataType::float16 ? kHalfError : kFloatError);
-  EXPECT_TRUE(agree(Array::of(graph(data)), expected, error)) << "from data";
-  EXPECT_TRUE(agree(Array::of(graph(constants)), expected, error)) << "from constants";
-  EXPECT_TRUE(agree(run_plan(inputs, graph, {{Precision::fp16, false}}), expected, scale * kHalfError))
-      << "unfused, in half storage";
+  EXPECT_TRUE(agree_to_rounding(Array::of(graph(data)), expected, Precision::fp32)) << "from data";
+  EXPECT_TRUE(agree_to_rounding(Array::of(graph(constants)), expected, Precision::fp32)) << "from constants";
+  for (const bool fuse : {true, false}) {
+    EXPECT_TRUE(agree_to_rounding(run_plan(inputs, graph, {{Precision::fp16, fuse}}), expected, Precision::fp16))
+        << (fuse ? "fused" : "unfused") << ", in half storage";
+  }
 }
 
 }  // namespace gltensor::test

@@ -43,15 +43,18 @@ double wrapped(double value, DataType type);
 /// Whether each value is within `absolute + relative * |expected|`, or is the same NaN or infinity.
 testing::AssertionResult agree(const Array& actual, const Array& expected, double absolute, double relative = 0);
 
+/// Whether floats are as near as `precision` allows. Each may be off by a few roundings of the largest, or of 1, and by
+/// no more than a few of itself and of their mean size, which holds small results to account too.
+testing::AssertionResult agree_to_rounding(const Array& actual, const Array& expected, Precision precision);
+
 using Tensors = std::vector<Tensor>;
 using Graph = std::function<Tensor(const Tensors&)>;
 
 /// Runs `graph` as a plan with a placeholder for each input.
 Array run_plan(const std::vector<Array>& inputs, const Graph& graph, const runtime::Tuning& tuning = {});
 
-/// Compares a graph with `expected` in each way that it can be run: at once from data, as an unfused plan in half
-/// storage, and folded from constants. Integers must be exact; floats are allowed rounding in proportion to the largest
-/// of them.
+/// Compares a graph with `expected`, to rounding, in each way that it can be run: at once from data, folded from
+/// constants, and as a plan in half storage, fused and not.
 void expect_graph(const std::vector<Array>& inputs, const Graph& graph, const Array& expected);
 
 }  // namespace gltensor::test

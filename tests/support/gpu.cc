@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "core/format.h"
+#include "gl/access.h"
+#include "gl/device.h"
 
 namespace gltensor::test {
 namespace {
@@ -23,8 +25,19 @@ void listen(LogLevel level, std::string_view message) {
 }  // namespace
 
 GLContext& context() {
-  static GLContext shared({.debug = true, .log = listen, .log_level = LogLevel::debug});
+  static GLContext shared = [] {
+    GLContext made({.debug = true, .log = listen, .log_level = LogLevel::debug});
+    const char* renderer = std::getenv("GLTENSOR_TEST_TRAITS");  // NOLINT(concurrency-mt-unsafe)
+    return renderer ? with_traits_of(renderer, std::move(made)) : std::move(made);
+  }();
   return shared;
+}
+
+GLContext with_traits_of(const std::string& renderer, GLContext owner) {
+  Capabilities pretended = owner.capabilities();
+  pretended.renderer = renderer;
+  gl::Access::device(owner)->set_traits(gl::traits_of(pretended));
+  return owner;
 }
 
 std::string shader(const std::string& declarations, const std::string& body) {
