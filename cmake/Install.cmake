@@ -1,16 +1,15 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gltensor)
-install(TARGETS gltensor EXPORT gltensorTargets)
+install(TARGETS gltensor EXPORT gltensorTargets FILE_SET HEADERS)
 set(packages gltensor)
 if(GLTENSOR_BUILD_ONNX)
-  install(TARGETS gltensor_onnx EXPORT gltensorTargets)
+  install(TARGETS gltensor_onnx EXPORT gltensorTargets FILE_SET HEADERS)
   list(APPEND packages gltensor-onnx)
 endif()
 if(GLTENSOR_BUILD_CLI)
   install(TARGETS gltensor_cli)
 endif()
-install(DIRECTORY include/gltensor TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT gltensorTargets NAMESPACE gltensor:: DESTINATION ${package_dir})
 

@@ -10,6 +10,15 @@ function(gltensor_target_defaults target)
   endif()
 endfunction()
 
+# Gives a library the headers in include/gltensor that match some patterns.
+function(gltensor_public_headers target)
+  list(TRANSFORM ARGN PREPEND ${gltensor_SOURCE_DIR}/include/gltensor/)
+  file(GLOB headers CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PUBLIC FILE_SET HEADERS BASE_DIRS ${gltensor_SOURCE_DIR}/include FILES ${headers})
+  # For a consumer whose CMake knows no file sets.
+  target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
 # Lets a target include the library's private headers.
 function(gltensor_use_internals target)
   target_include_directories(${target} PRIVATE ${gltensor_SOURCE_DIR}/src ${gltensor_BINARY_DIR}/generated)

@@ -1,58 +1,72 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: the packages that each needs, and their installation.
 
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
 # shellcheck disable=SC2034  # used by the scripts that source this
 {
   library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libprotozero-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
-  program_packages=(pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
-  test_packages=(libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata libsdl2-dev libgles-dev binutils)
+  program_packages=("${library_packages[@]}" pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
+  test_packages=("${program_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata
+    libsdl2-dev libgles-dev binutils git make)
   sanitizer_packages=(clang libclang-rt-dev llvm)
   libcxx_packages=(clang libc++-dev libc++abi-dev googletest)
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
-  lint_packages=(clang-format clang-tidy shellcheck mypy)
+  lint_packages=(clang clang-format clang-tidy shellcheck mypy)
+}
+
+has_apt() { command -v dpkg-query >/dev/null && command -v apt-get >/dev/null; }
+
+apt_get_as_root() {
+  local as_root=()
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get $*" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y "$@" >/dev/null
 }
 
 # Installs those of the named packages that are missing. Without apt it names them, and lets the build find out.
 require_packages() {
-  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+  if ! has_apt; then
     echo "This is not Debian, so nothing is installed. It needs your system's equivalents of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -cx installed) != 0 ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
-      return 1
-    fi
-    as_root=(sudo)
-  fi
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+  apt_get_as_root update 2>/dev/null || true  # the installation says what is wrong, and the old lists may do
+  apt_get_as_root install --no-install-recommends "${missing[@]}"
 }
 
-# Debian has no ruff, so if it is not on the PATH it comes from conda-forge.
-require_ruff() {
-  PATH=$PATH:$PWD/build/ruff/bin
-  command -v ruff >/dev/null && return
+# usage: with_conda PART PACKAGES COMMAND...
+# Runs a part whose programs Debian lacks, with conda-forge's PACKAGES on the PATH. It needs phases.sh.
+with_conda() {
   if ! command -v micromamba >/dev/null; then
-    echo "Install ruff, or micromamba to fetch it." >&2
-    return 1
+    skip "$1" "it needs micromamba, to get $2 from conda-forge"
+    return
   fi
-  micromamba create -q -y -p "$PWD/build/ruff" -c conda-forge --no-deps ruff=0.16 >&2
+  local packages prefix
+  read -ra packages <<<"$2"
+  prefix=$root/build/conda/$(cksum <<<"$2" | cut -d' ' -f1)
+  [[ -d $prefix/bin ]] || micromamba create -q -y -p "$prefix" -c conda-forge "${packages[@]}" >&2
+  PATH=$prefix/bin:$PATH phase "$1" "${@:3}"
 }
 
-# usage: build_program ROOT TARGET
-# Builds the command or the demo in ROOT/build/programs, and leaves standard output to it.
+# usage: build_program TARGET
+# Builds the command or the demo where scripts/test does, but without the tests' packages. It prints nothing on
+# standard output, which is the program's.
 build_program() {
-  require_packages "${library_packages[@]}" "${program_packages[@]}"
-  [[ -f $1/build/programs/build.ninja ]] ||
-    cmake -S "$1" -B "$1/build/programs" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
-      -DGLTENSOR_BUILD_TESTS=OFF -DGLTENSOR_BUILD_BENCHMARKS=OFF >&2
-  cmake --build "$1/build/programs" --target "$2" >&2
+  require_packages "${program_packages[@]}"
+  [[ -f $root/build/release/build.ninja ]] ||
+    cmake -S "$root" --preset release --log-level=WARNING -DGLTENSOR_BUILD_TESTS=OFF -DGLTENSOR_BUILD_BENCHMARKS=OFF \
+      >/dev/null
+  cmake --build "$root/build/release" --parallel "$(nproc)" --target "$1" >&2
 }

@@ -7,8 +7,7 @@ add_library(gltensor STATIC ${sources})
 add_library(gltensor::gltensor ALIAS gltensor)
 gltensor_target_defaults(gltensor)
 gltensor_use_internals(gltensor)
-target_include_directories(gltensor PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+gltensor_public_headers(gltensor *.h core/*.h gl/*.h runtime/*.h)
 target_link_libraries(gltensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # Each sets a macro that must be seen before any other inclusion of its library.
@@ -20,6 +19,7 @@ if(GLTENSOR_BUILD_ONNX)
   add_library(gltensor::onnx ALIAS gltensor_onnx)
   gltensor_target_defaults(gltensor_onnx)
   gltensor_use_internals(gltensor_onnx)
+  gltensor_public_headers(gltensor_onnx onnx/*.h)
   set_target_properties(gltensor_onnx PROPERTIES EXPORT_NAME onnx)
   target_include_directories(gltensor_onnx SYSTEM PRIVATE ${GLTENSOR_PROTOZERO_INCLUDE_DIR})
   target_link_libraries(gltensor_onnx PUBLIC gltensor::gltensor)

@@ -6,18 +6,18 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-function(gltensor_add_test_program name)
-  add_executable(${name} ${ARGN})
-  gltensor_target_defaults(${name})
-  gltensor_use_internals(${name})
-  target_include_directories(${name} PRIVATE .)
-  target_link_libraries(${name} PRIVATE gltensor::gltensor GTest::gmock)
+function(gltensor_test_defaults target)
+  gltensor_target_defaults(${target})
+  gltensor_use_internals(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(${target} PRIVATE gltensor::gltensor GTest::gmock)
   # The tests spend their time in the driver, so optimising them would only slow the build.
-  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endfunction()
 
-file(GLOB host_sources CONFIGURE_DEPENDS core/*.cc gl/glsl/*.cc graph/*.cc kernels/*.cc)
-gltensor_add_test_program(gltensor_host_tests ${host_sources})
+file(GLOB host_sources CONFIGURE_DEPENDS core/*.cc gl/glsl/*.cc graph/*.cc kernels/*.cc examples/*.cc)
+add_executable(gltensor_host_tests ${host_sources} ${PROJECT_SOURCE_DIR}/examples/demo/text_boxes.cc)
+gltensor_test_defaults(gltensor_host_tests)
 target_link_libraries(gltensor_host_tests PRIVATE GTest::gmock_main)
 add_test(NAME host COMMAND gltensor_host_tests --gtest_brief=1)
 
@@ -26,48 +26,67 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc runtime/ops/*.cc)
-gltensor_add_test_program(gltensor_gpu_tests ${gpu_sources})
+add_executable(gltensor_gpu_tests ${gpu_sources})
+gltensor_test_defaults(gltensor_gpu_tests)
+
+# usage: add_gpu_test(NAME FILTER [VARIABLE=VALUE...])
+function(add_gpu_test name filter)
+  add_test(NAME ${name} COMMAND gltensor_gpu_tests --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
+set(samples ${PROJECT_SOURCE_DIR}/build/samples)
+add_test(NAME samples COMMAND ${PROJECT_SOURCE_DIR}/scripts/samples)
+set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples COST 200)
 
 if(GLTENSOR_BUILD_CLI)
-  file(GLOB model_sources CONFIGURE_DEPENDS onnx/*.cc cli/*.cc embedding/*.cc)
+  file(GLOB model_sources CONFIGURE_DEPENDS onnx/*.cc networks/*.cc cli/*.cc embedding/*.cc)
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
   target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
   target_compile_definitions(
-    gltensor_gpu_tests PRIVATE GLTENSOR_COMMAND="$<TARGET_FILE:gltensor_cli>" GLTENSOR_DOCS="${PROJECT_SOURCE_DIR}/docs"
-                               GLTENSOR_TEST_PHOTOS="${CMAKE_CURRENT_SOURCE_DIR}/cli/photos")
+    gltensor_gpu_tests
+    PRIVATE GLTENSOR_COMMAND="$<TARGET_FILE:gltensor_cli>" GLTENSOR_DOCS="${PROJECT_SOURCE_DIR}/docs"
+            GLTENSOR_SAMPLES="${samples}" GLTENSOR_TEST_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/networks"
+            GLTENSOR_TEST_PHOTOS="${CMAKE_CURRENT_SOURCE_DIR}/cli/photos")
   add_dependencies(gltensor_gpu_tests gltensor_cli)
   foreach(profile native minimal)
     add_test(NAME onnx.backend.${profile} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/onnx/backend.sh $<TARGET_FILE:gltensor_cli>)
     set_tests_properties(onnx.backend.${profile} PROPERTIES ENVIRONMENT GLTENSOR_PROFILE=${profile} COST 50)
+    add_gpu_test(networks.${profile} RealNetworks.* GLTENSOR_PROFILE=${profile})
+    set_tests_properties(networks.${profile} PROPERTIES FIXTURES_REQUIRED samples COST 70)
   endforeach()
-  add_test(NAME threads COMMAND gltensor_gpu_tests --gtest_brief=1 --gtest_filter=Threads*:Context*)
+  # In any other build, the shards below run these.
+  if(CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize=thread")
+    add_gpu_test(threads Threads*:Context*)
+  endif()
   add_subdirectory(fuzz)
 endif()
 
 set(shader_folder ${CMAKE_CURRENT_BINARY_DIR}/shaders)
 add_test(NAME shaders.start COMMAND sh -c "rm -rf \"$0\" && mkdir \"$0\"" ${shader_folder})
 add_test(NAME shaders.validate COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/project/shaders.sh ${shader_folder})
-set_tests_properties(shaders.start PROPERTIES FIXTURES_SETUP shaders)
+set_tests_properties(shaders.start PROPERTIES FIXTURES_SETUP shaders COST 200)
 set_tests_properties(shaders.validate PROPERTIES FIXTURES_CLEANUP shaders)
 
 # In shards and not a process for each test, so that tests share a context and its compiled programs.
 foreach(profile native minimal)
   foreach(shard 0 1)
-    add_test(NAME gpu.${profile}.${shard} COMMAND gltensor_gpu_tests --gtest_brief=1)
-    set(environment GLTENSOR_PROFILE=${profile} GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard}
-                    GLTENSOR_TEST_SHADERS=${shader_folder})
-    set_tests_properties(gpu.${profile}.${shard} PROPERTIES ENVIRONMENT "${environment}" FIXTURES_REQUIRED shaders COST 100)
+    add_gpu_test(gpu.${profile}.${shard} -RealNetworks.* GLTENSOR_PROFILE=${profile} GTEST_TOTAL_SHARDS=2
+                 GTEST_SHARD_INDEX=${shard} GLTENSOR_TEST_SHADERS=${shader_folder})
+    set_tests_properties(gpu.${profile}.${shard} PROPERTIES FIXTURES_REQUIRED shaders COST 100)
   endforeach()
 endforeach()
 
+# The paths that only NVIDIA's driver takes: its half stores, live samplers, flushes, long steps and uniform blocks.
+add_gpu_test(gpu.nvidia_traits Filter*:Tensor*:Plan.Runs*:Matmul*:Conv2d.WeightsThatFill*:Conv.Depthwise*:RandomGraphs*fp16
+             GLTENSOR_TEST_TRAITS=NVIDIA GLTENSOR_TEST_GRAPHS=0,10 GLTENSOR_TEST_SHADERS=${shader_folder})
+set_tests_properties(gpu.nvidia_traits PROPERTIES FIXTURES_REQUIRED shaders COST 40)
+
 # Mesa's other ways of being a driver, for the layer that talks to it.
-set(gl_layer "--gtest_filter=Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Plan.Reports*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
-add_test(NAME gpu.softpipe COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
-set_tests_properties(gpu.softpipe PROPERTIES ENVIRONMENT GALLIUM_DRIVER=softpipe)
-add_test(NAME gpu.es30 COMMAND gltensor_gpu_tests --gtest_brief=1 ${gl_layer})
-set_tests_properties(
-  gpu.es30 PROPERTIES ENVIRONMENT
-  "MESA_GLES_VERSION_OVERRIDE=3.0;MESA_EXTENSION_OVERRIDE=-GL_EXT_color_buffer_float -GL_EXT_color_buffer_half_float")
+set(gl_layer "Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Plan.Reports*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
+add_gpu_test(gpu.softpipe ${gl_layer} GALLIUM_DRIVER=softpipe)
+add_gpu_test(gpu.es30 ${gl_layer} MESA_GLES_VERSION_OVERRIDE=3.0
+             "MESA_EXTENSION_OVERRIDE=-GL_EXT_color_buffer_float -GL_EXT_color_buffer_half_float")
 
 # A sanitized archive links only into sanitized programs.
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize")

@@ -7,7 +7,7 @@ function(gltensor_add_cli_library name)
   gltensor_use_internals(${name})
 endfunction()
 
-# The demo reads and writes its photos with this too.
+# The examples read and write their photos with this too.
 gltensor_add_cli_library(gltensor_photos photo.cc)
 target_link_libraries(gltensor_photos PUBLIC gltensor::gltensor PkgConfig::pictures)
 

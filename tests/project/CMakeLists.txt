@@ -1,16 +1,19 @@
-# The project as its users meet it: the archive, the packages and the examples.
-set(archives $<TARGET_FILE:gltensor>)
+# The project as its users meet it: the headers, the archives and the examples. as_users_build.sh has the packages.
+set(libraries gltensor)
 if(GLTENSOR_BUILD_ONNX)
-  list(APPEND archives $<TARGET_FILE:gltensor_onnx>)
+  list(APPEND libraries gltensor_onnx)
 endif()
+list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
 add_test(NAME project.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${archives})
-foreach(way installed subproject)
-  add_test(NAME project.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
-endforeach()
 
-function(expect_output name pattern)
-  add_test(NAME project.${name} COMMAND ${ARGN})
-  set_tests_properties(project.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${pattern})
+# The headers of every part need the packages of every part.
+if(GLTENSOR_BUILD_CLI AND GLTENSOR_BUILD_BENCHMARKS)
+  include(Headers.cmake)
+endif()
+
+function(expect name status pattern program)
+  add_test(NAME project.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect.sh ${status} ${pattern}
+                                        $<TARGET_FILE:${program}> ${ARGN})
 endfunction()
 
 if(GLTENSOR_GLAD)
@@ -32,32 +35,43 @@ if(GLTENSOR_GLAD)
   file(GENERATE OUTPUT empty.cc CONTENT "")
   add_executable(beside_glad_main ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
   target_link_libraries(beside_glad_main PRIVATE beside_glad)
-  expect_output(beside_glad "read by the host's GLAD: 51" beside_glad_main)
+  expect(beside_glad 0 "read by the host's GLAD: 51" beside_glad_main)
 endif()
 
 if(NOT GLTENSOR_BUILD_EXAMPLES)
   return()
 endif()
 
-expect_output(first_filter "red: 0.625\nbyte: 64\n" first_filter)
-expect_output(tensors "scores: 0.63 0.63\n" tensors)
-expect_output(image_pipeline "passes: 1, grey: 128\n" image_pipeline)
-expect_output(custom_operator "slopes: 0.5 0.5\n" custom_operator)
-expect_output(tables_and_buffers "inverted: 204 204\ngraded: 0.1\nsquares: 140\n" tables_and_buffers)
-if(GLTENSOR_BUILD_ONNX)
-  expect_output(model "first: 0.25, largest: 0.25" model ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx)
-endif()
-expect_output(worker "brightness: 0.8\n" worker)
-if(TARGET gltensor_window)
-  expect_output(window "ms a frame" gltensor_window ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx
-                ${PROJECT_SOURCE_DIR}/tests/cli/photos/plain.png 3)
-  set_tests_properties(project.window PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=offscreen)
-endif()
-expect_output(demo "wrote .*demo.png" gltensor_demo ${PROJECT_BINARY_DIR}/scene.png ${PROJECT_BINARY_DIR}/demo.png)
-add_test(NAME project.demo_scene COMMAND gltensor_demo "" ${PROJECT_BINARY_DIR}/scene.png)
-set_tests_properties(project.demo_scene PROPERTIES FIXTURES_SETUP scene)
-set_tests_properties(project.demo PROPERTIES FIXTURES_REQUIRED scene)
+expect(first_filter 0 "red: 0.625\nbyte: 64$" first_filter)
+expect(tensors 0 "scores: 0.63 0.63$" tensors)
+expect(image_pipeline 0 "passes: 1, grey: 128$" image_pipeline)
+expect(custom_operator 0 "slopes: 0.5 0.5$" custom_operator)
+expect(tables_and_buffers 0 "inverted: 204 204\ngraded: 0.1\nsquares: 140$" tables_and_buffers)
+expect(worker 0 "brightness: 0.8$" worker)
+expect(gallery 0 "picture: +384x191\n.*wrote .*gallery.png$" gltensor_gallery ${samples}/page.png gallery.png)
+add_test(NAME project.gallery_scene COMMAND gltensor_gallery "" scene.png)
+set_tests_properties(project.gallery PROPERTIES FIXTURES_REQUIRED samples)
 
 # With no driver to be found, the error says what was tried and what to install.
-expect_output(no_driver "Tried:.*device platform.*surfaceless platform.*GBM.*apt install" first_filter)
+expect(no_driver 1 "Tried:.*device platform.*surfaceless platform.*GBM.*apt install" first_filter)
 set_tests_properties(project.no_driver PROPERTIES ENVIRONMENT __EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent.json)
+
+if(NOT GLTENSOR_BUILD_ONNX)
+  return()
+endif()
+
+expect(model 0 "first: 0.25, largest: 0.25$" model ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx)
+# ONNX Runtime gives 131.4 for that colour.
+expect(host_app 0 "mask: 131$" host_app ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx)
+if(TARGET gltensor_window)
+  expect(window 0 "[0-9] ms a frame on " gltensor_window ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx
+         ${PROJECT_SOURCE_DIR}/tests/cli/photos/plain.png 3)
+  set_tests_properties(project.window PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=offscreen)
+endif()
+
+# The page has a title, five lines and a line of code.
+expect(demo 0 "a frame +[0-9.]+ ms.*text boxes +7, drawn in demo.png$" gltensor_demo ${samples}/ppocr-det.onnx
+       ${samples}/page.png demo.png)
+set_tests_properties(project.demo PROPERTIES FIXTURES_REQUIRED samples)
+expect(demo_of_no_photo 1 "^demo: .*square.onnx: it is not a PNG or JPEG$" gltensor_demo model.onnx
+       ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx demo.png)

@@ -6,5 +6,5 @@ cd "$1"
 
 count=$(find . -name '*.frag' | wc -l)
 ((count > 0))
-find . \( -name '*.frag' -o -name '*.vert' -o -name '*.comp' \) -print0 | xargs -0 glslangValidator --quiet
+find . \( -name '*.frag' -o -name '*.vert' -o -name '*.comp' \) -print0 | xargs -0 -P "$(nproc)" -n 200 glslangValidator --quiet
 echo "$count fragment shaders are valid."

@@ -8,7 +8,7 @@
 #include "core/files.h"
 #include "core/format.h"
 
-namespace demo {
+namespace gallery {
 
 using namespace gltensor;
 
@@ -42,4 +42,4 @@ void save_sheet(const GLTexture& sheet, std::vector<Label> labels, const std::st
   blame(path, [&] { cli::save_photo(pixels, {sheet.width(), sheet.height(), 4}, path); });
 }
 
-}  // namespace demo
+}  // namespace gallery

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace demo {
+namespace gallery {
 
 struct Label {
   std::string text;
@@ -18,4 +18,4 @@ gltensor::Tensor load_photo(gltensor::GLContext& context, const std::string& pat
 /// Writes an RGBA8 texture as a PNG, with labels on it. Throws `gltensor::Error`.
 void save_sheet(const gltensor::GLTexture& sheet, std::vector<Label> labels, const std::string& path);
 
-}  // namespace demo
+}  // namespace gallery

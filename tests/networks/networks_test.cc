@@ -1,0 +1,105 @@
+// Published networks against ONNX Runtime's answers, which answers.py makes from the same inputs.
+#include <cmath>
+
+#include "cli/npy.h"
+#include "cli/photo.h"
+#include "core/files.h"
+#include "gl/access.h"
+#include "gltensor/onnx/model.h"
+#include "graph/difference.h"
+#include "runtime/access.h"
+#include "runtime/evaluate.h"
+#include "support/gpu.h"
+
+namespace gltensor::test {
+namespace {
+
+Tensor answer_of(const std::string& name) {
+  return cli::decode_npy(read_file(GLTENSOR_TEST_ANSWERS "/" + name + ".npy", 1 << 20), DataType::float32);
+}
+
+Tensor page(const Rect& part) {
+  return crop(cli::decode_photo(context(), read_file(GLTENSOR_SAMPLES "/page.png", 1 << 20)), part) * 2 - 1;
+}
+
+Tensor paragraph() { return page({0, 0, 192, 96}); }
+Tensor two_lines() { return concat({page({0, 0, 192, 48}), page({192, 118, 192, 48})}); }
+Tensor spectrogram() { return reshape(answer_of("oww-mel"), {1, 76, 32, 1}) / 10 + 2; }
+
+Tensor sound() {
+  std::vector<float> samples(12560);
+  for (int i = 0; i < std::ssize(samples); ++i) {
+    samples[i] = static_cast<float>(std::round(8000 * std::sin(i * i / 16384.0)) + i * i % 2003 - 1001);
+  }
+  return Tensor::constant({1, std::ssize(samples)}, samples);
+}
+
+struct Cost {
+  std::size_t passes;
+  std::size_t programs;
+  std::size_t gpu_bytes;
+
+  bool operator==(const Cost&) const = default;
+  friend std::ostream& operator<<(std::ostream& out, const Cost& cost) {
+    return out << text("{{{}, {}, {}}}", cost.passes, cost.programs, cost.gpu_bytes);
+  }
+};
+
+struct RealNetwork {
+  std::string name;
+  Tensor (*input)();
+  Precision precision;
+  // On llvmpipe. Put a change for the better in here too.
+  Cost native;
+  Cost minimal;
+
+  friend std::ostream& operator<<(std::ostream& out, const RealNetwork& network) { return out << network.name; }
+};
+
+// The spectrogram's squares pass the range of halves, so it runs in float32 alone.
+const std::array<RealNetwork, 7> kRealNetworks{{
+    {"ppocr-det", paragraph, Precision::fp32, {91, 62, 7732400}, {91, 56, 7611280}},
+    {"ppocr-det", paragraph, Precision::fp16, {91, 62, 3985840}, {91, 55, 4045600}},
+    {"ppocr-cls", two_lines, Precision::fp32, {74, 45, 1907504}, {74, 44, 1824720}},
+    {"ppocr-cls", two_lines, Precision::fp16, {74, 45, 952672}, {74, 44, 928448}},
+    {"oww-mel", sound, Precision::fp32, {7, 7, 1414032}, {7, 7, 1414544}},
+    {"oww-embedding", spectrogram, Precision::fp32, {31, 23, 2301568}, {31, 21, 2096256}},
+    {"oww-embedding", spectrogram, Precision::fp16, {31, 23, 1300880}, {31, 18, 1133456}},
+}};
+
+class RealNetworks : public testing::TestWithParam<RealNetwork> {};
+
+TEST_P(RealNetworks, GiveTheReferenceAnswerAtTheKnownCost) {
+  const RealNetwork& network = GetParam();
+  const Precision precision = network.precision;
+  const bool in_halves = precision == Precision::fp16;
+  const Tensor x = network.input();
+  // A context of its own, which has compiled nothing yet.
+  GLContext fresh({.debug = true});
+  const Tensor input = Tensor::input(fresh, x.shape());
+  Plan plan = compile({input}, Model::load(GLTENSOR_SAMPLES "/" + network.name + ".onnx")({input}), {precision});
+  const Cost cost{plan.passes().size(), fresh.stats().programs_compiled, plan.gpu_bytes()};
+  if (fresh.capabilities().renderer.starts_with("llvmpipe")) {
+    EXPECT_EQ(cost, fresh.capabilities().profile == Profile::minimal ? network.minimal : network.native);
+  }
+
+  const Tensor found = plan.run({Tensor::constant(x.shape(), x.read<float>())})[0];
+  const Tensor expected = answer_of(network.name);
+  ASSERT_EQ(found.shape(), expected.shape());
+  const graph::Difference difference(*runtime::host_values(runtime::Access::node(found)),
+                                     *runtime::host_values(runtime::Access::node(expected)));
+  const double tolerance = in_halves ? graph::kHalfTolerance : graph::kFloatTolerance;
+  std::cout << text("{} has a relative L2 error of {:.2g}, of {} allowed\n", network.name, difference.relative_l2,
+                    tolerance);
+  EXPECT_FALSE(difference.not_finite_alike);
+  EXPECT_LE(difference.relative_l2, tolerance);
+  EXPECT_LE(difference.largest_error, 10 * tolerance * difference.largest_expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(, RealNetworks, testing::ValuesIn(kRealNetworks), [](const auto& test) {
+  const std::string& name = test.param.name;
+  return name.substr(name.find('-') + 1) + (test.param.precision == Precision::fp16 ? "_fp16" : "_fp32");
+});
+
+}  // namespace
+}  // namespace gltensor::test
