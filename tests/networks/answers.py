@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that the .npy files beside this are ONNX Runtime's answers for networks_test.cc, or with --write, makes them."""
+"""Checks that the .npy files here are ONNX Runtime's answers for networks_test.cc, or with --write, makes them."""
 
 import sys
 from pathlib import Path
