@@ -40,4 +40,6 @@ make_repository
 cd "$work/clone"
 phase "plain: the recipes" scripts/run-docs docs/building.md
 phase "plain: consumers of the install" use_install
-phase "plain: a consumer of the git URL" consume fetched -DGLTENSOR_URL="file://$work/gltensor.git"
+# Each file has been compiled alone by now, so this may take them several at a time.
+phase "plain: a consumer of the git URL" consume fetched -DGLTENSOR_URL="file://$work/gltensor.git" \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=12
