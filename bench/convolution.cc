@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bench.h"
+#include "compiler/compile.h"
 #include "runtime/access.h"
 
 namespace bench {
@@ -14,8 +15,9 @@ void convolution(benchmark::State& state) {
   const std::int64_t window = state.range(0);
   const std::int64_t channels = state.range(1);
   const std::int64_t side = state.range(2);
-  const kernels::Variant& variant = kernels::kVariants.at(state.range(4));
-  const runtime::Tuning tuning = runtime::all_with(variant, {state.range(3) == 16 ? Precision::fp16 : Precision::fp32});
+  const compiler::Variant& variant = compiler::kVariants.at(state.range(4));
+  const compiler::Tuning tuning =
+      compiler::all_with(variant, {state.range(3) == 16 ? Precision::fp16 : Precision::fp32});
   state.SetLabel(std::string(variant.name));
   const GLContext::Scope scope(context());
   const Shape shape{1, channels, side, side};
@@ -51,7 +53,7 @@ void with_variants(benchmark::internal::Benchmark* family, int first, int end) {
 
 BENCHMARK(convolution)->Apply([](auto* family) { with_variants(family, 0, 1); });
 BENCHMARK(convolution)->Name("variants")->Apply([](auto* family) {
-  with_variants(family, 1, kernels::kVariants.size());
+  with_variants(family, 1, compiler::kVariants.size());
 });
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "bench.h"
-#include "gl/egl.h"
-#include "gl/glad_loader.h"
+#include "gl/platform/egl.h"
+#include "gl/platform/glad_loader.h"
 
 namespace bench {
 namespace {

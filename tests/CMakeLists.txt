@@ -15,7 +15,7 @@ function(gltensor_test_defaults target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endfunction()
 
-file(GLOB host_sources CONFIGURE_DEPENDS core/*.cc gl/glsl/*.cc graph/*.cc kernels/*.cc examples/*.cc)
+file(GLOB host_sources CONFIGURE_DEPENDS core/*.cc gl/glsl/*.cc graph/*.cc compiler/*.cc examples/*.cc)
 add_executable(gltensor_host_tests ${host_sources} ${PROJECT_SOURCE_DIR}/examples/demo/text_boxes.cc)
 gltensor_test_defaults(gltensor_host_tests)
 target_link_libraries(gltensor_host_tests PRIVATE GTest::gmock_main)
@@ -25,7 +25,7 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc runtime/ops/*.cc)
+file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc ops/*.cc)
 add_executable(gltensor_gpu_tests ${gpu_sources})
 gltensor_test_defaults(gltensor_gpu_tests)
 
@@ -40,7 +40,7 @@ add_test(NAME samples COMMAND ${PROJECT_SOURCE_DIR}/scripts/samples)
 set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples COST 200)
 
 if(GLTENSOR_BUILD_CLI)
-  file(GLOB model_sources CONFIGURE_DEPENDS onnx/*.cc networks/*.cc cli/*.cc embedding/*.cc)
+  file(GLOB model_sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc networks/*.cc cli/*.cc embedding/*.cc)
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
   target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
   target_compile_definitions(

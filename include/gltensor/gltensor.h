@@ -1,12 +1,16 @@
 // All of gltensor. Each header here can also be included alone.
 #pragma once
 
+#include "gltensor/core/capabilities.h"
 #include "gltensor/core/data_type.h"
 #include "gltensor/core/error.h"
 #include "gltensor/core/half.h"
 #include "gltensor/core/host_span.h"
 #include "gltensor/core/log.h"
+#include "gltensor/core/plan_options.h"
+#include "gltensor/core/rect.h"
 #include "gltensor/core/shape.h"
+#include "gltensor/core/storage_types.h"
 #include "gltensor/gl/buffer_tensor.h"
 #include "gltensor/gl/capabilities.h"
 #include "gltensor/gl/compute_kernel.h"
@@ -23,6 +27,7 @@
 #include "gltensor/runtime/convolution.h"
 #include "gltensor/runtime/custom.h"
 #include "gltensor/runtime/elementwise.h"
+#include "gltensor/runtime/explain.h"
 #include "gltensor/runtime/image.h"
 #include "gltensor/runtime/indexing.h"
 #include "gltensor/runtime/lookup.h"

@@ -3,8 +3,8 @@
 
 #include "cli/job.h"
 #include "cli/report.h"
-#include "cli/values.h"
 #include "core/files.h"
+#include "core/format.h"
 #include "core/timing.h"
 
 namespace gltensor::cli {
@@ -16,12 +16,9 @@ double median_of(std::vector<double> values) {
 }
 
 /// Computes the whole model, and ends by reading one element back.
-void run_to_end(GLContext& context, onnx::Runner& runner, const std::vector<Tensor>& inputs) {
-  const std::vector<Tensor> outputs = runner.run(context, inputs);
-  if (const runtime::Resident* last =
-          runtime::resident_of(*graph::without_reshape(runtime::Access::node(outputs.back())))) {
-    runtime::await_first_element(*last);
-  }
+void run_to_end(GLContext& context, Model& model, const std::vector<Tensor>& inputs) {
+  const std::vector<Tensor> outputs = model.run(context, inputs);
+  outputs.back().wait();
   // Another output may come from a later pass.
   if (outputs.size() > 1) context.finish();
 }
@@ -42,8 +39,9 @@ Report time_layers(Plan& plan, const std::vector<Tensor>& inputs, std::size_t ru
                       {"share", medians[i] / total},
                       {"gflops", passes[i].operations / medians[i] / 1e6},
                       {"draws", passes[i].draws},
-                      {"shape", graph::sizes_of(passes[i].shape)},
-                      {"name", passes[i].name}});
+                      {"shape", sizes_in(passes[i].shape)},
+                      {"name", passes[i].name},
+                      {"layers", passes[i].layers}});
   }
   return layers;
 }
@@ -63,7 +61,9 @@ void save_trace(const Report& layers, const std::filesystem::path& file) {
                       {"args", layer}});
     start += duration;
   }
-  blame(file.string(), [&] { write_file(file, {Report{{"traceEvents", events}}.dump()}); });
+  blame(file.string(), [&] {
+    write_file(file, {Report{{"traceEvents", events}}.dump(-1, ' ', false, Report::error_handler_t::replace)});
+  });
 }
 
 Report measure(const Job& job, const BenchOptions& options) {
@@ -78,7 +78,7 @@ Report measure(const Job& job, const BenchOptions& options) {
   LoadedJob loaded(context, job, Missing::make_up);
   const std::vector<Tensor> inputs = on_host(loaded.inputs.tensors);
   progress.show("compiling shaders");
-  run_to_end(context, loaded.runner, inputs);
+  run_to_end(context, loaded.model, inputs);
   const double first_run = opened.seconds() * 1000;
 
   const std::uint64_t draws_before = context.stats().draws;
@@ -91,10 +91,10 @@ Report measure(const Job& job, const BenchOptions& options) {
   while (wants_more()) {
     progress.show(text("run {}", times.size() + 1));
     const Stopwatch one;
-    run_to_end(context, loaded.runner, inputs);
+    run_to_end(context, loaded.model, inputs);
     times.push_back(one.seconds() * 1000);
   }
-  Plan* plan = loaded.runner.plan_for(context, inputs);
+  const std::shared_ptr<Plan> plan = loaded.model.plan(context, inputs);
   const Capabilities& device = context.capabilities();
   Report report{{"model", job.model.string()},
                 {"renderer", device.renderer},

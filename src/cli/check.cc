@@ -4,8 +4,9 @@
 
 #include "cli/job.h"
 #include "cli/values.h"
-#include "graph/difference.h"
-#include "onnx/loading.h"
+#include "core/difference.h"
+#include "core/format.h"
+#include "gltensor/onnx/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -13,16 +14,12 @@ namespace {
 /// How close a case's outputs must be.
 class Standard {
  public:
-  Standard(const onnx::Program& program, const CheckOptions& options, Precision precision)
-      : elementwise_(options.elementwise), requantizes_(program.requantizes()) {
-    bool has_halves = precision == Precision::fp16;
-    for (const onnx::Value& value : program.values) {
-      has_halves = has_halves || (value.weight && value.weight.type() == DataType::float16);
-    }
-    for (const TensorInfo& output : program.outputs) has_halves = has_halves || output.type == DataType::float16;
-    tolerance_ = options.tolerance.value_or(requantizes_ ? graph::kQuantizedTolerance
-                                            : has_halves ? graph::kHalfTolerance
-                                                         : graph::kFloatTolerance);
+  Standard(const ModelInfo& model, const CheckOptions& options, Precision precision)
+      : elementwise_(options.elementwise), requantizes_(model.is_quantized) {
+    const bool has_halves = precision == Precision::fp16 || model.has_halves;
+    tolerance_ = options.tolerance.value_or(requantizes_ ? kQuantizedTolerance
+                                            : has_halves ? kHalfTolerance
+                                                         : kFloatTolerance);
   }
 
   /// What is wrong, or nothing. It raises `worst` to the output's relative L2 error.
@@ -30,12 +27,12 @@ class Standard {
     if (found.shape() != expected.shape() || found.type() != expected.type()) {
       return text("it is {} {}, and not {} {}", found.type(), found.shape(), expected.type(), expected.shape());
     }
-    const graph::HostPtr a = values_of(found);
-    const graph::HostPtr b = values_of(expected);
-    const graph::Difference difference(*a, *b);
+    const HostData a = values_of(found);
+    const HostData b = values_of(expected);
+    const Difference difference(a, b);
     worst = std::max(worst, difference.relative_l2);
     const auto describe = [&](std::optional<std::size_t> i) {
-      return i ? text("element {} is {}, and not {}", *i, a->number(*i), b->number(*i)) : "";
+      return i ? text("element {} is {}, and not {}", *i, a.number(*i), b.number(*i)) : "";
     };
     const bool is_level = requantizes_ && (found.type() == DataType::int8 || found.type() == DataType::uint8);
     if (elementwise_) return describe(difference.not_close);
@@ -73,7 +70,7 @@ std::vector<Tensor> load_numbered(const std::filesystem::path& set, const char* 
   if (exists(file(count)))
     fail(ErrorCode::bad_file, "{}: the model has only {} {}(s)", file(count).string(), count, kind);
   std::vector<Tensor> tensors;
-  for (std::size_t i = 0; i < count; ++i) tensors.push_back(load_tensor_proto(file(i)));
+  for (std::size_t i = 0; i < count; ++i) tensors.push_back(load_onnx_tensor(file(i)));
   return tensors;
 }
 
@@ -84,17 +81,16 @@ struct Verdict {
 
 Verdict check_case(GLContext& context, const std::filesystem::path& folder, const CheckOptions& options,
                    Precision precision) {
-  onnx::Runner runner(onnx::load_program(folder / "model.onnx"), {.precision = precision});
-  const onnx::Program& program = runner.program();
-  const Standard standard(program, options, precision);
+  Model model = Model::load(folder / "model.onnx", {.precision = precision});
+  const Standard standard(model.info(), options, precision);
   double worst = 0;
   for (const std::filesystem::path& set : data_sets_in(folder)) {
-    const std::vector<Tensor> expected = load_numbered(set, "output", program.outputs.size());
-    const std::vector<Tensor> found = runner.run(context, load_numbered(set, "input", program.inputs.size()));
+    const std::vector<Tensor> expected = load_numbered(set, "output", model.outputs().size());
+    const std::vector<Tensor> found = model.run(context, load_numbered(set, "input", model.inputs().size()));
     for (std::size_t i = 0; i < found.size(); ++i) {
       const std::string fault = standard.judge(found[i], expected[i], worst);
       if (fault.empty()) continue;
-      return {"wrong", text("{}, output {}: {}", set.filename().string(), in_quotes(program.outputs[i].name), fault)};
+      return {"wrong", text("{}, output {}: {}", set.filename().string(), in_quotes(model.outputs()[i].name), fault)};
     }
   }
   return {"pass", text("relative L2 error {:.2g}", worst)};

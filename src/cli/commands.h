@@ -44,7 +44,14 @@ struct BenchOptions {
   int runs = 0;  ///< 0 leaves it to the clock.
 };
 
+struct ExplainOptions {
+  std::string target = "minimal";
+  std::filesystem::path glsl;
+  bool listings = false;
+};
+
 int info(const std::filesystem::path& model, bool as_json);
+int explain(const Job& job, const ExplainOptions& options, bool as_json);
 int run(const Job& job, const RunOptions& options);
 int check(const CheckOptions& options, const Engine& engine);
 int bench(const Job& job, const BenchOptions& options, bool as_json);

@@ -1,33 +1,14 @@
-#include <map>
-
 #include "cli/commands.h"
 #include "cli/report.h"
-#include "onnx/loading.h"
+#include "cli/targets.h"
 
 namespace gltensor::cli {
 namespace {
 
 Report describe_device(bool with_extensions) {
   const Capabilities found = GLContext().capabilities();
-  Report report{{"renderer", found.renderer},
-                {"vendor", found.vendor},
-                {"version", found.version},
-                {"profile", found.profile == Profile::minimal ? "minimal" : "native"},
-                {"max_texture_size", found.max_texture_size},
-                {"max_array_layers", found.max_array_layers},
-                {"max_inputs", found.max_inputs},
-                {"max_outputs", found.max_outputs},
-                {"max_uniform_blocks", found.max_uniform_blocks},
-                {"max_uniform_block_size", found.max_uniform_block_size},
-                {"half_targets", found.half_targets},
-                {"float_targets", found.float_targets},
-                {"float_filtering", found.float_filtering},
-                {"border_clamp", found.border_clamp},
-                {"gpu_timers", found.gpu_timers},
-                {"program_binaries", found.program_binaries},
-                {"egl_images", found.egl_images},
-                {"external_textures", found.external_textures},
-                {"devices", Report::array()}};
+  Report report = describe(found);
+  report["devices"] = Report::array();
   for (const DeviceInfo& device : GLContext::devices()) {
     report["devices"].push_back({{"index", device.index}, {"name", device.name}, {"software", device.software}});
   }
@@ -49,15 +30,14 @@ Report describe_ports(const std::vector<TensorInfo>& ports) {
 }
 
 Report describe_model(const std::filesystem::path& file) {
-  const onnx::Program program = onnx::load_program(file);
-  std::map<std::string, int> operators;
-  for (const onnx::Step& step : program.steps) ++operators[std::string(step.op->name)];
-  return {{"producer", program.producer},
-          {"opset", program.opset},
-          {"weights", program.weight_count},
-          {"operators", operators},
-          {"inputs", describe_ports(program.inputs)},
-          {"outputs", describe_ports(program.outputs)}};
+  const Model model = Model::load(file);
+  const ModelInfo& info = model.info();
+  return {{"producer", info.producer},
+          {"opset", info.opset},
+          {"weights", info.weights},
+          {"operators", info.operators},
+          {"inputs", describe_ports(model.inputs())},
+          {"outputs", describe_ports(model.outputs())}};
 }
 
 }  // namespace

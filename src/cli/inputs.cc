@@ -7,7 +7,9 @@
 #include "cli/photo.h"
 #include "cli/values.h"
 #include "core/files.h"
-#include "onnx/tensor_reader.h"
+#include "core/format.h"
+#include "gltensor/onnx/format.h"
+#include "gltensor/runtime/indexing.h"
 
 namespace gltensor::cli {
 namespace {
@@ -50,58 +52,47 @@ std::vector<std::string> assign_files(const std::vector<TensorInfo>& wanted,
   return files;
 }
 
-Tensor decode_tensor_proto(std::string_view bytes, const std::filesystem::path& path) {
-  refuse_lfs_pointer(bytes);
-  const onnx::TensorProto tensor = onnx::TensorReader({std::filesystem::absolute(path).parent_path()}).read(bytes);
-  if (tensor.type.number == 0) fail(ErrorCode::bad_file, "it is not an ONNX tensor");
-  if (!tensor.values) fail(ErrorCode::unsupported, "its type is {}, which is not supported", tensor.type);
-  return tensor.values;
-}
-
-/// Floats are noise from 0 to 1, and the rest zeros, which are valid as indices.
-Tensor made_up(const TensorInfo& input, const PhotoOptions& options) {
+Shape shape_for(const TensorInfo& input, const PhotoOptions& options) {
   if (input.decides_shapes)
     fail(ErrorCode::unbound, "input {} decides a shape, so give it with -i", in_quotes(input.name));
   TensorInfo fixed = input;
   if (fixed.dimensions && !fixed.dimensions->empty()) {
     std::vector<Dimension>& dimensions = *fixed.dimensions;
-    const auto settle = [&](int axis, std::int64_t size) {
-      dimensions[axis].size = dimensions[axis].size.value_or(size);
-    };
+    const auto fix = [&](int axis, std::int64_t size) { dimensions[axis].size = dimensions[axis].size.value_or(size); };
     if (const std::optional<ImageAxes> axes = image_axes(dimensions); axes && !options.size.empty()) {
-      settle(axes->column, options.size[0]);
-      settle(axes->row, options.size[1]);
+      fix(axes->column, options.size[0]);
+      fix(axes->row, options.size[1]);
     }
-    settle(0, 1);
+    fix(0, 1);
   }
-  const Shape shape = blame("give a file with -i, or an image's size with --size", [&] { return fixed.shape(); });
-  graph::HostData values(input.type, shape.elements());
+  return blame("give a file with -i, or an image's size with --size", [&] { return fixed.shape(); });
+}
+
+/// Floats are noise from 0 to 1, and the rest zeros, which are valid as indices.
+Tensor made_up(const Shape& shape, DataType type) {
+  HostData values(type, shape.elements());
   std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same for every run
-  for (std::size_t i = 0; is_floating(input.type) && i < values.size(); ++i) {
-    values.set(i, graph::from_float(std::uniform_real_distribution<float>()(engine)));
+  for (std::size_t i = 0; is_floating(type) && i < values.size(); ++i) {
+    values.set(i, from_float(std::uniform_real_distribution<float>()(engine)));
   }
-  return runtime::Access::constant(shape, std::move(values));
+  return Tensor::constant(shape, values.span());
 }
 
 }  // namespace
 
-Tensor load_tensor_proto(const std::filesystem::path& path) {
-  return blame(path.string(), [&] { return decode_tensor_proto(read_file(path, kLargestInputFile), path); });
-}
-
-Inputs load_inputs(GLContext& context, const std::vector<TensorInfo>& wanted, const Job& job, Missing missing) {
+Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, const Job& job, Missing missing) {
   const std::vector<std::string> files = assign_files(wanted, job.inputs);
   Inputs inputs;
   const auto load = [&](const std::filesystem::path& path, const TensorInfo& input) {
     const std::string bytes = read_file(path, kLargestInputFile);
     if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, input.type);
     if (is_photo(bytes)) {
-      Tensor x = fit_photo(decode_photo(context, bytes), input, job.photo);
+      Tensor x = fit_photo(context ? decode_photo(*context, bytes) : decode_photo(bytes), input, job.photo);
       const int axis = input.dimensions ? image_axes(*input.dimensions)->channel : 1;
       if (inputs.photo_channels == 0) inputs.photo_channels = axis < 0 ? 1 : x.shape()[axis];
       return x;
     }
-    if (path.extension() == ".pb") return decode_tensor_proto(bytes, path);
+    if (path.extension() == ".pb") return Tensor();
     refuse_known_formats(bytes, "a .npy, .pb, PNG or JPEG file");
     fail(ErrorCode::bad_file, "it is not a .npy, .pb, PNG or JPEG file");
   };
@@ -109,8 +100,14 @@ Inputs load_inputs(GLContext& context, const std::vector<TensorInfo>& wanted, co
     if (files[i].empty() && missing == Missing::refuse) {
       fail(ErrorCode::unbound, "input {} ({}) is missing; give it with -i", in_quotes(wanted[i].name), wanted[i]);
     }
-    inputs.tensors.push_back(files[i].empty() ? made_up(wanted[i], job.photo)
-                                              : blame(files[i], [&] { return load(files[i], wanted[i]); }));
+    if (files[i].empty()) {
+      const Shape shape = shape_for(wanted[i], job.photo);
+      inputs.tensors.push_back(context ? made_up(shape, wanted[i].type) : full(shape, 0, wanted[i].type));
+      continue;
+    }
+    // A TensorProto has no mark to know it by.
+    const Tensor marked = blame(files[i], [&] { return load(files[i], wanted[i]); });
+    inputs.tensors.push_back(marked ? marked : load_onnx_tensor(files[i]));
   }
   return inputs;
 }

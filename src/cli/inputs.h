@@ -12,9 +12,8 @@ struct Inputs {
 
 enum class Missing { refuse, make_up };
 
-Inputs load_inputs(GLContext& context, const std::vector<TensorInfo>& wanted, const Job& job,
+/// With no context, only their shapes are of use, and the values of those that decide shapes.
+Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, const Job& job,
                    Missing missing = Missing::refuse);
-/// A TensorProto file, as a constant.
-Tensor load_tensor_proto(const std::filesystem::path& path);
 
 }  // namespace gltensor::cli

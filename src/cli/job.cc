@@ -4,9 +4,7 @@
 #include <iostream>
 
 #include "cli/values.h"
-#include "onnx/loading.h"
-#include "onnx/recording.h"
-#include "runtime/access.h"
+#include "core/format.h"
 
 namespace gltensor::cli {
 
@@ -24,30 +22,27 @@ GLContext open_context(const Engine& engine) {
 }
 
 std::vector<Tensor> on_host(std::vector<Tensor> tensors) {
-  for (Tensor& x : tensors) x = runtime::Access::tensor(graph::constant(x.shape(), values_of(x)));
+  for (Tensor& x : tensors) x = Tensor::constant(x.shape(), values_of(x).span());
   return tensors;
 }
 
 LoadedJob::LoadedJob(GLContext& context, const Job& job, Missing missing)
-    : runner(onnx::load_program(job.model), {.precision = job.engine.precision}),
-      inputs(load_inputs(context, runner.program().inputs, job, missing)) {
-  onnx::check_inputs(runner.program(), inputs.tensors);
-}
+    : model(Model::load(job.model, {.precision = job.engine.precision})),
+      inputs(load_inputs(&context, model.inputs(), job, missing)) {}
 
-std::vector<Tensor> run_watched(GLContext& context, onnx::Runner& runner, const std::vector<Tensor>& inputs,
+std::vector<Tensor> run_watched(GLContext& context, Model& model, const std::vector<Tensor>& inputs,
                                 Progress& progress) {
   progress.show("compiling shaders");
-  Plan* plan = progress.is_watched() ? runner.plan_for(context, inputs) : nullptr;
-  if (!plan) return runner.run(context, inputs);
-  const std::vector<PassInfo> passes = plan->passes();
-  std::size_t next = 0;
-  const auto show_next = [&] {
+  const std::shared_ptr<Plan> plan = progress.is_watched() ? model.plan(context, inputs) : nullptr;
+  const std::vector<PassInfo> passes = plan ? plan->passes() : std::vector<PassInfo>();
+  if (passes.empty()) return model.run(context, inputs);
+  PlanRun run = plan->start(inputs);
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    progress.show(text("pass {} of {}: {}", i + 1, passes.size(), passes[i].name));
+    run.advance(i + 1 < passes.size() ? passes[i].work : INT64_MAX);
     context.finish();
-    if (next < passes.size()) progress.show(text("pass {} of {}: {}", next + 1, passes.size(), passes[next].name));
-    ++next;
-  };
-  show_next();
-  return runtime::Access::run(*plan, inputs, show_next);
+  }
+  return run.outputs();
 }
 
 }  // namespace gltensor::cli

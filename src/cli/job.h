@@ -2,7 +2,6 @@
 
 #include "cli/inputs.h"
 #include "cli/progress.h"
-#include "onnx/runner.h"
 
 namespace gltensor::cli {
 
@@ -15,12 +14,12 @@ std::vector<Tensor> on_host(std::vector<Tensor> tensors);
 struct LoadedJob {
   LoadedJob(GLContext& context, const Job& job, Missing missing = Missing::refuse);
 
-  onnx::Runner runner;
+  Model model;
   Inputs inputs;
 };
 
 /// Runs a model, and shows each pass to whoever watches.
-std::vector<Tensor> run_watched(GLContext& context, onnx::Runner& runner, const std::vector<Tensor>& inputs,
+std::vector<Tensor> run_watched(GLContext& context, Model& model, const std::vector<Tensor>& inputs,
                                 Progress& progress);
 
 }  // namespace gltensor::cli

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cli/values.h"
+#include "core/format.h"
 #include "core/lines.h"
 
 namespace gltensor::cli {
@@ -54,11 +55,11 @@ std::string top_classes(const std::vector<Tensor>& outputs, const std::vector<st
     if (shape.elements() != items * std::ssize(labels) ||
         std::count(shape.begin(), shape.end(), std::ssize(labels)) == 0)
       continue;
-    const graph::HostPtr values = values_of(output);
+    const HostData values = values_of(output);
     std::string lines;
     for (std::int64_t item = 0; item < items; ++item) {
       std::vector<double> scores;
-      for (std::size_t i = 0; i < labels.size(); ++i) scores.push_back(values->number(item * labels.size() + i));
+      for (std::size_t i = 0; i < labels.size(); ++i) scores.push_back(values.number(item * labels.size() + i));
       if (items > 1) lines += text("item {}:\n", item);
       lines += rank_classes(std::move(scores), is_floating(output.type()), labels, count);
     }

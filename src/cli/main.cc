@@ -4,7 +4,8 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "graph/difference.h"
+#include "cli/known_gpus.h"
+#include "core/difference.h"
 
 namespace gltensor::cli {
 namespace {
@@ -18,6 +19,7 @@ class CommandLine {
     app_.require_subcommand(1);
     app_.set_version_flag("--version", GLTENSOR_VERSION);
     add_info();
+    add_explain();
     add_run();
     add_check();
     add_bench();
@@ -89,6 +91,20 @@ class CommandLine {
     command.add_flag("--json", json_, "Print one JSON object");
   }
 
+  void add_explain() {
+    CLI::App& command = add("explain", "Show the plan that a GPU would run, with no GPU",
+                            [this] { return explain(job_, explain_, json_); });
+    add_job_options(command);
+    for (const char* unused : {"--cache", "--mean", "--std", "--bgr", "--fit"})
+      command.remove_option(command.get_option(unused));
+    command.add_option("--target", explain_.target, "The output of `info --json`, or one of " + known_gpu_names())
+        ->type_name("NAME|FILE")
+        ->capture_default_str();
+    command.add_option("--glsl", explain_.glsl, "Write each program here, as program_N.frag")->type_name("DIR");
+    command.add_flag("--listings", explain_.listings, "Also show what each step of the compiler has made");
+    command.add_flag("--json", json_, "Print one JSON object");
+  }
+
   void add_run() {
     CLI::App& command = add("run", "Run a model on files", [this] { return run(job_, run_); });
     add_job_options(command);
@@ -155,11 +171,12 @@ class CommandLine {
   CLI::App app_{"Runs ONNX models in OpenGL ES 3.0 fragment shaders.", "gltensor"};
   std::function<int()> chosen_;
   Job job_;
+  ExplainOptions explain_;
   RunOptions run_;
   CheckOptions check_;
   BenchOptions bench_;
   double budget_ = 60;
-  double drift_ = graph::kHalfTolerance;
+  double drift_ = kHalfTolerance;
   bool json_ = false;
 };
 

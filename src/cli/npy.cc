@@ -4,9 +4,11 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 #include "cli/values.h"
 #include "core/files.h"
+#include "core/format.h"
 #include "core/integers.h"
 
 namespace gltensor::cli {
@@ -106,9 +108,9 @@ NpyNumber number_from(std::string_view bytes, const NpyHeader& header) {
   return {static_cast<double>(whole), whole};
 }
 
-bool store_exactly(graph::HostData& values, std::size_t index, const NpyNumber& number) {
+bool store_exactly(HostData& values, std::size_t index, const NpyNumber& number) {
   if (is_floating(values.type())) {
-    values.set(index, graph::from_float(static_cast<float>(number.real)));
+    values.set(index, from_float(static_cast<float>(number.real)));
     return std::isinf(values.number(index)) == std::isinf(number.real);
   }
   values.set(index, values.type() == DataType::boolean ? number.whole != 0 : number.whole.value_or(0));
@@ -139,14 +141,14 @@ Tensor decode_npy(std::string_view bytes, DataType type) {
     fail(ErrorCode::bad_file, "it is truncated: it has {} of the {} values of {}", bytes.size() / header.width, count,
          header.shape);
   }
-  graph::HostData values(type, count);
+  HostData values(type, count);
   for (std::size_t i = 0; i < count; ++i) {
     const NpyNumber number = number_from(bytes.substr(stored_position(i, header) * header.width, header.width), header);
     if (!store_exactly(values, i, number)) {
       fail(ErrorCode::type_mismatch, "element {} is {}, which the input's type, {}, cannot hold", i, number.real, type);
     }
   }
-  return runtime::Access::constant(header.shape, std::move(values));
+  return Tensor::constant(header.shape, values.span());
 }
 
 void save_npy(const Tensor& x, const std::filesystem::path& path) {
@@ -157,9 +159,9 @@ void save_npy(const Tensor& x, const std::filesystem::path& path) {
   header.resize(round_up(kPreamble + std::ssize(header) + 1, kAlignment) - kPreamble, ' ');
   header.back() = '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  const graph::HostPtr values = values_of(x);
+  const HostData values = values_of(x);
   blame(path.string(), [&] {
-    write_file(path, {kNpyMagic, version_and_length, header, {values->data<char>(), values->bytes().size()}});
+    write_file(path, {kNpyMagic, version_and_length, header, {values.data<char>(), values.bytes().size()}});
   });
 }
 

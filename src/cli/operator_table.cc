@@ -4,23 +4,23 @@
 
 #include "cli/commands.h"
 #include "core/format.h"
-#include "onnx/operators.h"
+#include "gltensor/onnx/format.h"
 
 namespace gltensor::cli {
 namespace {
 
-std::string describe_inputs(const onnx::Operator& row) {
+std::string describe_inputs(const OnnxOperator& row) {
   std::vector<std::string> parts;
-  for (const onnx::InputRule& input : row.inputs) {
-    const std::string_view mark = input.use == onnx::InputRule::Use::host_values ? "**" : "";
+  for (const OnnxOperator::Input& input : row.inputs) {
+    const std::string_view mark = input.decides_shapes ? "**" : "";
     parts.push_back(text("{0}{1}{0}{2}", mark, input.name, input.repeats ? "..." : input.optional ? "?" : ""));
   }
   return join(parts);
 }
 
-std::string describe_attributes(const onnx::Operator& row) {
+std::string describe_attributes(const OnnxOperator& row) {
   std::vector<std::string> parts;
-  for (const onnx::AttributeRule& attribute : row.attributes) {
+  for (const OnnxOperator::Attribute& attribute : row.attributes) {
     parts.push_back(text("{}{}", attribute.name, attribute.modes.empty() ? "" : text(" ({})", join(attribute.modes))));
   }
   std::sort(parts.begin(), parts.end());
@@ -40,13 +40,11 @@ One with a question mark may be omitted. The first mode in brackets is the defau
 | Operator | Opsets | Inputs | Attributes |
 |---|---|---|---|
 )";
-  const onnx::Operators& rows = onnx::all_operators();
-  for (auto row = rows.begin(); row != rows.end(); ++row) {
-    const std::int64_t first = std::max(row->since, onnx::kFirstOpset);
-    const std::int64_t last = row + 1 != rows.end() && row[1].name == row->name ? row[1].since - 1 : onnx::kLastOpset;
-    const std::string opsets = first == last ? text("{}", first) : text("{} to {}", first, last);
-    std::cout << text("| {} | {} | {} | {} |\n", row->name, row->domain.empty() ? opsets : std::string(row->domain),
-                      describe_inputs(*row), describe_attributes(*row));
+  for (const OnnxOperator& row : onnx_operators()) {
+    const std::string opsets = row.first_opset == row.last_opset ? text("{}", row.first_opset)
+                                                                 : text("{} to {}", row.first_opset, row.last_opset);
+    std::cout << text("| {} | {} | {} | {} |\n", row.name, row.domain.empty() ? opsets : row.domain,
+                      describe_inputs(row), describe_attributes(row));
   }
   return 0;
 }

@@ -73,7 +73,11 @@ int orientation_of(std::string_view bytes) {
   return entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) : 1;
 }
 
-Tensor decode_photo(GLContext& context, std::string_view bytes) {
+namespace {
+
+/// `hold` makes a tensor of some values.
+template <class Hold>
+Tensor decode_with(std::string_view bytes, const Hold& hold) {
   if (!is_photo(bytes)) {
     refuse_known_formats(bytes, "a PNG or JPEG");
     fail(ErrorCode::bad_file, "it is not a PNG or JPEG");
@@ -97,12 +101,22 @@ Tensor decode_photo(GLContext& context, std::string_view bytes) {
   Tensor pixels;
   if (is_deep) {
     const auto* levels = static_cast<const std::uint16_t*>(decoded.get());
-    pixels = Tensor::from(context, shape, std::vector<float>(levels, levels + shape.elements())) / UINT16_MAX;
+    pixels = hold(shape, std::vector<float>(levels, levels + shape.elements())) / UINT16_MAX;
   } else {
-    pixels = Tensor::from(context, shape, {decoded.get(), static_cast<std::size_t>(shape.elements()), DataType::uint8});
+    pixels = hold(shape, HostSpan{decoded.get(), static_cast<std::size_t>(shape.elements()), DataType::uint8});
   }
   const std::vector<Tensor> parts = split(from_pixels(pixels, 4), {3, 1}, 1);
   return upright(parts[0] * parts[1] + (1 - parts[1]), orientation_of(bytes));
+}
+
+}  // namespace
+
+Tensor decode_photo(GLContext& context, std::string_view bytes) {
+  return decode_with(bytes, [&](const Shape& shape, HostSpan values) { return Tensor::from(context, shape, values); });
+}
+
+Tensor decode_photo(std::string_view bytes) {
+  return decode_with(bytes, [](const Shape& shape, HostSpan values) { return Tensor::constant(shape, values); });
 }
 
 void check_photo_path(const std::filesystem::path& path) {

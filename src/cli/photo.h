@@ -18,6 +18,8 @@ bool is_photo(std::string_view bytes);
 int orientation_of(std::string_view bytes);
 /// An RGB image, upright and with white behind what is transparent.
 Tensor decode_photo(GLContext& context, std::string_view bytes);
+/// The same as a constant, whose work would be the CPU's.
+Tensor decode_photo(std::string_view bytes);
 /// Throws unless the name's ending is that of a PNG or a JPEG.
 void check_photo_path(const std::filesystem::path& path);
 /// Rows of one to four channels. The name's ending chooses between PNG and JPEG.

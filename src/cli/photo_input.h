@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "gltensor/onnx/model.h"
+#include "gltensor/model/model.h"
 #include "gltensor/runtime/image.h"
 
 namespace gltensor::cli {

@@ -5,8 +5,8 @@
 #include "cli/labels.h"
 #include "cli/npy.h"
 #include "cli/photo.h"
-#include "cli/values.h"
 #include "core/files.h"
+#include "core/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -60,14 +60,14 @@ int run(const Job& job, const RunOptions& options) {
     if (!folder.empty()) std::filesystem::create_directories(folder);
   }
 
-  const std::vector<Tensor> outputs = run_watched(context, loaded.runner, loaded.inputs.tensors, progress);
+  const std::vector<Tensor> outputs = run_watched(context, loaded.model, loaded.inputs.tensors, progress);
   context.finish();
   progress.show("saving");
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::filesystem::path path = options.folder / text("output_{}.npy", i);
     if (!options.folder.empty()) save_npy(outputs[i], path);
-    progress.print(text("{}: {} {}{}\n", escaped(loaded.runner.program().outputs[i].name), outputs[i].type(),
-                        outputs[i].shape(), options.folder.empty() ? "" : ", in " + path.string()));
+    progress.print(text("{}: {} {}{}\n", escaped(loaded.model.outputs()[i].name), outputs[i].type(), outputs[i].shape(),
+                        options.folder.empty() ? "" : ", in " + path.string()));
   }
   if (!labels.empty()) {
     progress.print(blame(options.labels.string(), [&] { return top_classes(outputs, labels, options.top); }));

@@ -11,7 +11,7 @@ int tune(const Job& job, double seconds, bool as_json) {
     Progress progress;
     LoadedJob loaded(context, job, Missing::make_up);
     progress.show(text("tuning, with a budget of {} s", seconds));
-    found = loaded.runner.tune(context, on_host(loaded.inputs.tensors), std::chrono::duration<double>(seconds));
+    found = loaded.model.tune(context, on_host(loaded.inputs.tensors), std::chrono::duration<double>(seconds));
   }
   Report report{{"renderer", context.capabilities().renderer},
                 {"untuned_ms", found.untuned_seconds * 1000},

@@ -1,15 +1,20 @@
 // A tensor's values on the host, whatever their type.
 #pragma once
 
-#include "graph/record.h"
-#include "runtime/access.h"
-#include "runtime/evaluate.h"
+#include "core/host_data.h"
+#include "gltensor/runtime/tensor.h"
 
 namespace gltensor::cli {
 
-inline graph::HostPtr values_of(const Tensor& x) {
-  if (x.shape().elements() == 0) return std::make_shared<graph::HostData>(x.type(), 0);
-  return runtime::host_values(runtime::Access::node(x));
+inline HostData values_of(const Tensor& x) {
+  if (x.type() == DataType::boolean) {
+    const std::vector<bool> flags = x.read<bool>();
+    const std::vector<std::uint8_t> bytes(flags.begin(), flags.end());
+    return HostData({bytes.data(), bytes.size(), DataType::boolean});
+  }
+  HostData values(x.type(), 0);
+  with_element(x.type(), [&]<class T>(T /*element*/) { values = HostData(x.read<T>()); });
+  return values;
 }
 
 }  // namespace gltensor::cli

@@ -7,13 +7,18 @@
 
 namespace gltensor {
 
-void for_each_line(std::string_view bytes, const std::function<void(std::string_view line)>& visit) {
+std::string_view as_text(std::string_view bytes) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  constexpr std::string_view kBlanks = " \t";
   refuse_lfs_pointer(bytes);
   if (bytes.find('\0') != std::string_view::npos)
     fail(ErrorCode::bad_file, "it is UTF-16 or not text; save it as UTF-8");
   if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  return bytes;
+}
+
+void for_each_line(std::string_view bytes, const std::function<void(std::string_view line)>& visit) {
+  constexpr std::string_view kBlanks = " \t";
+  bytes = as_text(bytes);
   while (!bytes.empty()) {
     std::string_view line = bytes.substr(0, bytes.find_first_of("\r\n"));
     bytes.remove_prefix(line.size());

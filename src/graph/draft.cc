@@ -23,9 +23,20 @@ int follow_axis(int axis, const Exprs& at) {
   return axis >= 0 && at[axis].term().op == Op::variable ? static_cast<int>(at[axis].term().value) : -1;
 }
 
-std::string describe(std::vector<std::string_view> names) {
+std::vector<std::string> layers_of(const std::vector<const Node*>& nodes) {
+  std::vector<std::string> layers;
+  std::set<const std::string*> seen{nullptr};
+  for (const Node* node : nodes) {
+    if (seen.insert(node->layer.get()).second) layers.push_back(*node->layer);
+  }
+  return layers;
+}
+
+std::string describe(const std::vector<const Node*>& nodes) {
   constexpr std::size_t kMostNames = 8;
-  std::reverse(names.begin(), names.end());
+  std::vector<std::string_view> names;
+  names.reserve(nodes.size());
+  for (const Node* node : nodes) names.push_back(node->name);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   const std::size_t more = names.size() - std::min(names.size(), kMostNames);
   names.resize(names.size() - more);
@@ -34,7 +45,8 @@ std::string describe(std::vector<std::string_view> names) {
 
 }  // namespace
 
-Draft::Draft(const NodePtr& output) : stage_{.output = output, .wide = output->wide} {
+Draft::Draft(const NodePtr& output, Stop stop)
+    : stage_{.output = output, .keeps_fp32 = output->keeps_fp32, .stop = stop} {
   stage_.result = recorder_.load(output, recorder_.variables(span_of(output->shape))).id;
   open_[output.get()] = {stage_.result};
 }
@@ -60,15 +72,17 @@ bool Draft::keeps_blocking(const Node& node) const {
   return output()->shape.rank() >= node.shape.rank() && keeps(blocking.lanes) && keeps(blocking.planes);
 }
 
-bool Draft::has_room(const Node& node, const std::vector<NodePtr>& inputs, std::size_t terms, double cost,
-                     int most_sources) const {
+std::ptrdiff_t Draft::sources_with(const std::vector<NodePtr>& inputs) const {
   const auto is_new = [&](const NodePtr& input) {
     return !is_scalar_constant(*input) && open_.count(input.get()) == 0;
   };
-  const auto sources = count_of(open_) - 1 + std::count_if(inputs.begin(), inputs.end(), is_new);
+  return count_of(open_) - 1 + std::count_if(inputs.begin(), inputs.end(), is_new);
+}
+
+bool Draft::has_room(const Node& node, std::size_t terms, double cost) const {
   const std::size_t copies = loads(node).size();
   const int scale = has_image_steps_ || node.is(Map::Form::image) ? kImageScale : 1;
-  return sources <= most_sources && recorder_.formula().terms.size() + terms * copies <= kMostTerms * scale &&
+  return recorder_.formula().terms.size() + terms * copies <= kMostTerms * scale &&
          cost_ + cost * static_cast<double>(copies) <= kMostCost * scale;
 }
 
@@ -100,7 +114,7 @@ Expr Draft::expand(const NodePtr& node, const Exprs& at) {
   stage_.blocking = {follow_axis(reduce.blocking.lanes, at), follow_axis(reduce.blocking.planes, at),
                      reduce.blocking.is_dense};
   stage_.signature = node->signature;
-  stage_.wide = stage_.wide || node->wide;
+  stage_.keeps_fp32 = stage_.keeps_fp32 || node->keeps_fp32;
   constexpr double kLanesThatShare = 4;
   loop_evaluations_ = static_cast<double>(output()->shape.elements()) * product_of<double>(reduce.loops) /
                       (reduce.blocking.is_dense ? kLanesThatShare : 1);
@@ -108,7 +122,7 @@ Expr Draft::expand(const NodePtr& node, const Exprs& at) {
 }
 
 std::vector<const Node*> Draft::absorb(const NodePtr& node) {
-  names_.push_back(node->name);
+  nodes_.push_back(node.get());
   has_image_steps_ = has_image_steps_ || node->is(Map::Form::image);
   const auto replaced = open_.extract(node.get());
   for (const TermId id : replaced.mapped()) {
@@ -132,7 +146,9 @@ Stage Draft::finish() {
   if (stage_.loop) stage_.loop->body = resolve(stage_.loop->body).id;
   stage_.sources = clean.sources();
   stage_.formula = clean.take();
-  stage_.name = describe(std::move(names_));
+  std::reverse(nodes_.begin(), nodes_.end());
+  stage_.name = describe(nodes_);
+  stage_.layers = layers_of(nodes_);
   return std::move(stage_);
 }
 

@@ -13,7 +13,7 @@ namespace gltensor::graph {
 /// node that joins it replaces its loads with its formula.
 class Draft {
  public:
-  explicit Draft(const NodePtr& output);
+  Draft(const NodePtr& output, Stop stop);
 
   [[nodiscard]] const NodePtr& output() const { return stage_.output; }
   /// The distinct loads of `node` that have not been replaced.
@@ -25,9 +25,10 @@ class Draft {
   [[nodiscard]] bool has_accumulator() const { return stage_.loop.has_value(); }
   /// Whether its one load of a `Reduce` leaves neighbours along the blocked axes side by side.
   [[nodiscard]] bool keeps_blocking(const Node& node) const;
-  /// Whether a node with these inputs and a formula of this size and cost keeps the shader within bounds.
-  [[nodiscard]] bool has_room(const Node& node, const std::vector<NodePtr>& inputs, std::size_t terms, double cost,
-                              int most_sources) const;
+  /// How many textures it would read if a node with these inputs joined.
+  [[nodiscard]] std::ptrdiff_t sources_with(const std::vector<NodePtr>& inputs) const;
+  /// Whether a node with a formula of this size and cost keeps the shader within bounds.
+  [[nodiscard]] bool has_room(const Node& node, std::size_t terms, double cost) const;
 
   /// Replaces the loads of `node`, and returns the nodes that the stage loads now and did not before.
   std::vector<const Node*> absorb(const NodePtr& node);
@@ -47,7 +48,7 @@ class Draft {
   std::unordered_map<const Node*, std::set<TermId>> open_;
   std::unordered_map<TermId, TermId> replacements_;
   std::vector<const Node*> new_sources_;
-  std::vector<std::string_view> names_;
+  std::vector<const Node*> nodes_;  // from the output back
   bool has_image_steps_ = false;
   double cost_ = 0;
   double loop_evaluations_ = 0;

@@ -11,11 +11,9 @@
 namespace gltensor::graph {
 namespace {
 
-constexpr const char* kFolded = "folded";
-
 struct Operand {
   Shape shape;
-  HostPtr values;
+  ValuesPtr values;
 };
 
 /// Evaluates a formula for a block of points at a time, which spreads the cost of interpreting it.
@@ -100,7 +98,7 @@ class Interpreter {
   std::vector<Block> blocks_;
 };
 
-HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
+ValuesPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   if (node.is(Map::Form::reshape)) return sources[0].values;
 
   const Map* map = node.as<Map>();
@@ -117,7 +115,7 @@ HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   Interpreter interpreter(map ? map->formula : reduce->formula, map ? map->result : reduce->body, sources, sizes,
                           numbers);
 
-  auto result = std::make_shared<HostData>(node.type, node.shape.elements());
+  auto result = std::make_shared<Values>(node.type, node.shape.elements());
   const std::int64_t points = node.shape.elements() * steps;
   std::size_t done = 0;
   std::int64_t step = 0;
@@ -139,9 +137,9 @@ HostPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   return result;
 }
 
-HostPtr known_values(const Node& node) {
+ValuesPtr known_values(const Node& node) {
   const Data* data = node.as<Data>();
-  return data ? data->host : node.attachments.find<HostData>(kFolded);
+  return data ? data->host : node.folded.find();
 }
 
 }  // namespace
@@ -160,11 +158,11 @@ bool is_on_host(const Node& node) {
   return true;
 }
 
-HostPtr fold(const NodePtr& node) {
-  if (HostPtr known = known_values(*node)) return known;
+ValuesPtr fold(const NodePtr& node) {
+  if (ValuesPtr known = known_values(*node)) return known;
   // Each intermediate is freed after its last use, so that a long chain needs no more memory than a short one.
   struct Entry {
-    HostPtr values;
+    ValuesPtr values;
     std::vector<NodePtr> inputs;
     int uses = 0;
   };
@@ -185,9 +183,7 @@ HostPtr fold(const NodePtr& node) {
     }
     if (!entry.values) entry.values = compute_node(*next, sources);
   }
-  HostPtr result = entries[node.get()].values;
-  node->attachments.keep(kFolded, result);
-  return result;
+  return node->folded.keep(entries[node.get()].values);
 }
 
 }  // namespace gltensor::graph

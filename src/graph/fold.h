@@ -13,6 +13,6 @@ bool is_on_host(const Node& node);
 
 /// Computes a node on the CPU. All the leaves under it must hold their values on the host.
 /// The result stays with the node, so asking again costs nothing.
-HostPtr fold(const NodePtr& node);
+ValuesPtr fold(const NodePtr& node);
 
 }  // namespace gltensor::graph

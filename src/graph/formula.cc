@@ -1,6 +1,7 @@
 #include "graph/formula.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "core/integers.h"
 
@@ -29,6 +30,19 @@ double Formula::cost(TermId root) const {
     total += cost_of(term.op) * (on_indices ? kIndexShare : 1);
   }
   return total;
+}
+
+std::uint32_t Formula::stepping_variables(TermId coordinate) const {
+  const Term& term = terms[coordinate];
+  if (term.op == Op::variable) return term.variables;
+  if (term.op == Op::remainder || term.op == Op::minimum || term.op == Op::maximum) {
+    return stepping_variables(term.operands[0]);
+  }
+  std::uint32_t variables = 0;
+  for (std::size_t i = 0; i < term.factors.size(); ++i) {
+    if (std::abs(term.factors[i]) == 1) variables |= stepping_variables(term.operands[i]);
+  }
+  return variables;
 }
 
 }  // namespace gltensor::graph

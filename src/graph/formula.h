@@ -54,6 +54,8 @@ struct Formula {
   [[nodiscard]] std::vector<TermId> reachable(const std::vector<TermId>& roots) const;
   /// The rough cost of one evaluation, without its loads.
   [[nodiscard]] double cost(TermId root) const;
+  /// The variables that move a coordinate one step at a time, as a bit for each.
+  [[nodiscard]] std::uint32_t stepping_variables(TermId coordinate) const;
 };
 
 }  // namespace gltensor::graph

@@ -8,29 +8,6 @@
 
 namespace gltensor::graph {
 
-std::shared_ptr<const void> Attachments::find_any(const std::string& key) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const auto& e) { return e.first == key; });
-  return found == entries_.end() ? nullptr : found->second;
-}
-
-void Attachments::keep(const std::string& key, std::shared_ptr<const void> value) const {
-  constexpr std::size_t kMostEntries = 8;
-  std::shared_ptr<const void> oldest;  // freed after the lock is
-  const std::lock_guard lock(mutex_);
-  entries_.emplace_back(key, std::move(value));
-  if (entries_.size() <= kMostEntries) return;
-  oldest = std::move(entries_.front().second);
-  entries_.erase(entries_.begin());
-}
-
-void Attachments::drop(std::string_view key_prefix) const {
-  decltype(entries_) dropped;  // freed after the lock is
-  const std::lock_guard lock(mutex_);
-  for (auto& entry : std::exchange(entries_, {}))
-    (entry.first.starts_with(key_prefix) ? dropped : entries_).push_back(std::move(entry));
-}
-
 void IndexBounds::check(const HostData& values) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::int64_t size = sizes[i % sizes.size()];
@@ -46,12 +23,14 @@ Node::Node(std::string_view name, const Shape& shape, DataType type, Primitive p
       type(type),
       primitive(std::move(primitive)),
       inputs(std::move(inputs)),
+      is_gpu_work(as<Placeholder>()),
       varies(as<Placeholder>()) {
   for (const NodePtr& input : this->inputs) {
-    if (context && input->context && context != input->context) {
+    if (device && input->device && device != input->device) {
       fail(ErrorCode::wrong_context, "{}: the tensors belong to different contexts", name);
     }
-    if (input->context) context = input->context;
+    if (input->device) device = input->device;
+    is_gpu_work = is_gpu_work || input->is_gpu_work;
     varies = varies || input->varies;
   }
 }
@@ -66,6 +45,28 @@ Node::~Node() {
     NodePtr(input).reset();
     for (NodePtr& next : std::exchange(const_cast<Node&>(*input).inputs, {})) inputs.push_back(std::move(next));
   }
+}
+
+std::optional<int> Node::number_of(const NodePtr& input) const {
+  const auto found = std::find(inputs.begin(), inputs.end(), input);
+  return found == inputs.end() ? std::nullopt : std::optional(static_cast<int>(found - inputs.begin()));
+}
+
+std::shared_ptr<Node> Node::with_inputs(std::vector<NodePtr> others) const {
+  auto copy = std::make_shared<Node>(name, shape, type, primitive, std::move(others));
+  copy->meaning = meaning;
+  copy->device = device;
+  copy->is_gpu_work = is_gpu_work;
+  copy->varies = varies;
+  copy->keeps_fp32 = keeps_fp32;
+  copy->signature = signature;
+  copy->layer = layer;
+  return copy;
+}
+
+void Node::move_to(std::shared_ptr<gl::Device> owner) {
+  device = std::move(owner);
+  is_gpu_work = true;
 }
 
 std::vector<NodePtr> sorted(const std::vector<NodePtr>& roots,

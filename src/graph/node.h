@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +12,7 @@
 
 #include "gltensor/core/shape.h"
 #include "graph/formula.h"
-#include "graph/host_data.h"
+#include "graph/values.h"
 
 namespace gltensor::graph {
 
@@ -28,10 +27,11 @@ inline std::span<const std::int64_t> span_of(const Shape& shape) { return {shape
 /// A plan's input.
 struct Placeholder {};
 
-/// Values that exist already: on the host, or in a texture that only the runtime can look into.
+/// Values that exist already: on the host, or else in a texture.
 struct Data {
-  HostPtr host{};
-  std::shared_ptr<const void> resident{};
+  ValuesPtr host{};
+  std::shared_ptr<const runtime::Resident> resident{};
+  std::shared_ptr<const compiler::Layout> layout{};  ///< The resident's.
 };
 
 /// What some indices select from. Successive indices belong to successive `sizes`.
@@ -78,38 +78,36 @@ struct Reduce {
   Blocking blocking{};
 };
 
-/// A user's filter, which only the runtime can look into. Axis 0 of the result counts its outputs.
+/// A user's filter. Axis 0 of the result counts its outputs.
 struct UserFilter {
-  std::shared_ptr<const void> call;
+  std::shared_ptr<const runtime::FilterCall> call;
 };
 
-/// What the layers below keep with a node, such as its packed weights, so that it goes when the node does.
-class Attachments {
- public:
-  /// A `key` must always go with the same `T`. Only the latest few are kept.
-  template <class T>
-  std::shared_ptr<const T> get(const std::string& key, const std::function<std::shared_ptr<const T>()>& make) const {
-    if (auto known = find<T>(key)) return known;
-    std::shared_ptr<const T> made = make();
-    keep(key, made);
-    return made;
-  }
-  template <class T>
-  std::shared_ptr<const T> find(const std::string& key) const {
-    return std::static_pointer_cast<const T>(find_any(key));
-  }
-  void keep(const std::string& key, std::shared_ptr<const void> value) const;
-  void drop(std::string_view key_prefix) const;
+// What an operator's last node means as a whole, which its formula does not show. Rewrites go by these.
 
- private:
-  std::shared_ptr<const void> find_any(const std::string& key) const;
+/// Each channel of the result is linear in one slice of the weights, along their first axis.
+struct Convolution {
+  /// Which input leads to them from each node on the way. There are several if the loops were split.
+  std::vector<int> path_to_weights;
+};
 
-  mutable std::mutex mutex_;  // constants belong to no context, so threads may share them
-  mutable std::vector<std::pair<std::string, std::shared_ptr<const void>>> entries_;
+/// `(x - centre) * factor + offset`, with a value of the last three for each channel. They number the node's inputs.
+struct BatchNorm {
+  int x;
+  int centre;
+  int factor;
+  std::optional<int> offset;
+};
+
+/// Weights with each output channel times a factor.
+struct ScaledWeights {
+  ValuesPtr factors;
+  NodePtr weights;
 };
 
 struct Node {
   using Primitive = std::variant<Placeholder, Data, Map, Reduce, UserFilter>;
+  using Meaning = std::variant<std::monostate, Convolution, BatchNorm>;
 
   /// Throws `wrong_context` if the inputs belong to different contexts.
   Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs = {});
@@ -123,19 +121,33 @@ struct Node {
   }
   [[nodiscard]] bool is(Map::Form form) const { return as<Map>() && as<Map>()->form == form; }
   /// Made of constants alone, so that the CPU may compute it.
-  [[nodiscard]] bool is_constant() const { return !context; }
+  [[nodiscard]] bool is_constant() const { return !is_gpu_work; }
+  /// Where `input` is among the inputs, if it is one.
+  [[nodiscard]] std::optional<int> number_of(const NodePtr& input) const;
+  /// The same computation from other inputs, of the same shapes.
+  [[nodiscard]] std::shared_ptr<Node> with_inputs(std::vector<NodePtr> others) const;
+  /// Makes it that device's work, even if its inputs are constants.
+  void move_to(std::shared_ptr<gl::Device> owner);
 
   std::string_view name;  ///< The operator's, for reports. It is a string literal.
   Shape shape;
   DataType type;
   Primitive primitive;
   std::vector<NodePtr> inputs;
-  std::shared_ptr<void> context{};
-  bool varies = false;  ///< Depends on a placeholder.
-  bool wide = false;    ///< A statistic or a coordinate, which half storage would spoil.
+  Meaning meaning{};
+
+  /// Null for a constant, and in a graph that is recorded only to be checked or explained.
+  std::shared_ptr<gl::Device> device{};
+  bool is_gpu_work = false;
+  bool varies = false;      ///< Depends on a placeholder.
+  bool keeps_fp32 = false;  ///< A statistic or a coordinate, which half storage would spoil.
   /// Of a `Reduce`: all that its speed depends on. Tuning caches hold it.
   std::string signature{};
-  Attachments attachments{};
+  /// The layer of a model that it is part of, for reports. That is noted once the layer has been recorded.
+  mutable std::shared_ptr<const std::string> layer{};
+
+  Memo<Values> folded{};
+  Memo<ScaledWeights> scaled{};
 };
 
 /// The nodes that `roots` need, each after its inputs, with no recursion.

@@ -1,11 +1,11 @@
 // The scalar operations that all element-wise work and index arithmetic is made of.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <span>
 #include <string_view>
 
+#include "core/scalar.h"
 #include "gltensor/core/data_type.h"
 
 namespace gltensor::graph {
@@ -48,12 +48,6 @@ std::string_view to_string(Op op);
 int cost_of(Op op);
 /// `operand` is the kind of the last operand.
 Kind result_kind(Op op, Kind operand);
-
-/// A value of any kind: an integer, 0 or 1, or the bits of a float.
-using Scalar = std::int64_t;
-
-constexpr Scalar from_float(float value) { return std::bit_cast<std::uint32_t>(value); }
-constexpr float as_float(Scalar value) { return std::bit_cast<float>(static_cast<std::uint32_t>(value)); }
 
 /// What `op` gives on the CPU, where integers have 64 bits. It is none of the leaves, nor `glsl` or `linear`.
 Scalar apply(Op op, Kind operand, Scalar value, std::span<const Scalar> operands);

@@ -25,8 +25,8 @@ std::int64_t loop_limit(std::int64_t results, double steps) {
 }
 
 /// Reduces pieces of the longest loop, and then their results. The pieces follow each other along axis 0.
-NodePtr reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, const LoopBody& body, Blocking blocking,
-                         double shrink) {
+std::shared_ptr<Node> reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, const LoopBody& body,
+                                       Blocking blocking, double shrink) {
   const auto longest = std::max_element(loops.begin(), loops.end()) - loops.begin();
   const std::int64_t extent = loops[longest];
   // Whole texels to a piece, if the loop is long enough to have several.
@@ -56,7 +56,7 @@ NodePtr reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, c
     at[0] = at[0] + counters[0] * rows;
     return recorder.load(parts, at);
   };
-  return reduce({result.name, result.shape, result.type, result.wide}, combine, {pieces}, total,
+  return reduce({result.name, result.shape, result.type, result.keeps_fp32}, combine, {pieces}, total,
                 {.lanes = blocking.lanes});
 }
 
@@ -84,7 +84,7 @@ Exprs Recorder::variables(std::span<const std::int64_t> sizes, int first) {
   return made;
 }
 
-NodePtr constant(const Shape& shape, HostPtr values) {
+NodePtr constant(const Shape& shape, ValuesPtr values) {
   const DataType type = values->type();
   return std::make_shared<Node>("constant", shape, type, Data{std::move(values)});
 }
@@ -92,17 +92,18 @@ NodePtr constant(const Shape& shape, HostPtr values) {
 std::shared_ptr<Node> map(const Result& result, const Element& element, Map::Form form) {
   if (result.shape.elements() == 0) {
     return std::make_shared<Node>(result.name, result.shape, result.type,
-                                  Data{std::make_shared<HostData>(result.type, 0)});
+                                  Data{std::make_shared<Values>(result.type, 0)});
   }
   Recorder recorder;
   const TermId value = element(recorder, recorder.variables(span_of(result.shape))).id;
   auto node = std::make_shared<Node>(result.name, result.shape, result.type, Map{recorder.take(), value, form},
                                      recorder.sources());
-  node->wide = result.wide;
+  node->keeps_fp32 = result.keeps_fp32;
   return node;
 }
 
-NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body, Blocking blocking) {
+std::shared_ptr<Node> reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body,
+                             Blocking blocking) {
   const auto steps = product_of<double>(loops);
   const std::int64_t results = result.shape.elements();
   if (steps <= 1 || results == 0) {
@@ -123,7 +124,7 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
   const TermId value = body(recorder, at, recorder.variables(loops, Reduce::kFirstLoopVariable)).id;
   auto node = std::make_shared<Node>(result.name, result.shape, result.type,
                                      Reduce{recorder.take(), value, combine, loops, blocking}, recorder.sources());
-  node->wide = result.wide;
+  node->keeps_fp32 = result.keeps_fp32;
   node->signature = result.signature.empty()
                         ? text("{} {} {} over {}", result.name, result.type, result.shape, join(loops, "x"))
                         : result.signature;
@@ -132,7 +133,15 @@ NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopB
 
 std::shared_ptr<Node> copy_of(const NodePtr& source, Map::Form form) {
   const auto element = [&](Recorder& recorder, const Exprs& at) { return recorder.load(source, at); };
-  return map({"copy", source->shape, source->type, source->wide}, element, form);
+  return map({"copy", source->shape, source->type, source->keeps_fp32}, element, form);
+}
+
+std::shared_ptr<Node> with_bias(std::string_view name, const NodePtr& x, const NodePtr& bias) {
+  const auto sum = [&](Recorder& recorder, const Exprs& at) {
+    const Expr value = recorder.load(x, at);
+    return value + recorder.load(bias, {at[1]});
+  };
+  return map({name, x->shape, x->type}, sum, Map::Form::bias);
 }
 
 const NodePtr& without_reshape(const NodePtr& node) { return node->is(Map::Form::reshape) ? node->inputs[0] : node; }
@@ -145,7 +154,7 @@ NodePtr reshaped(const NodePtr& source, const Shape& shape) {
   const auto element = [&](Recorder& recorder, const Exprs& at) {
     return recorder.load(origin, unflatten(flatten(recorder, at, span_of(shape)), span_of(origin->shape)));
   };
-  return map({"reshape", shape, origin->type, origin->wide}, element, Map::Form::reshape);
+  return map({"reshape", shape, origin->type, origin->keeps_fp32}, element, Map::Form::reshape);
 }
 
 Expr identity_of(Builder& builder, Op combine, DataType type) {

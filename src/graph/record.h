@@ -30,18 +30,21 @@ struct Result {
   std::string_view name;
   Shape shape;
   DataType type;
-  bool wide = false;
+  bool keeps_fp32 = false;
   std::string signature{};  ///< For a reduction whose speed depends on more than its shape and its loops.
 };
 
 using Element = std::function<Expr(Recorder& recorder, const Exprs& at)>;
 using LoopBody = std::function<Expr(Recorder& recorder, const Exprs& at, const Exprs& counters)>;
 
-NodePtr constant(const Shape& shape, HostPtr values);
+NodePtr constant(const Shape& shape, ValuesPtr values);
 std::shared_ptr<Node> map(const Result& result, const Element& element, Map::Form form = Map::Form::other);
 /// Long loops are split over several nodes, whose partial results keep full precision.
-NodePtr reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body, Blocking blocking = {});
+std::shared_ptr<Node> reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body,
+                             Blocking blocking = {});
 std::shared_ptr<Node> copy_of(const NodePtr& source, Map::Form form = Map::Form::other);
+/// Adds a value to each channel of [N, C, ...].
+std::shared_ptr<Node> with_bias(std::string_view name, const NodePtr& x, const NodePtr& bias);
 /// `shape` has as many elements as the source.
 NodePtr reshaped(const NodePtr& source, const Shape& shape);
 /// The node that this one only reshapes, or itself.

@@ -13,6 +13,25 @@ namespace gltensor::graph {
 constexpr std::uint32_t kOutputVariables = (1U << Shape::kMaxRank) - 1;
 constexpr std::uint32_t kLoopVariables = kOutputVariables << Reduce::kFirstLoopVariable;
 
+/// Why a stage's output is stored, and not computed inside the stages that read it.
+enum class Stop {
+  output,
+  is_filter,
+  read_by_filter,
+  fusion_off,
+  compared,
+  too_many_sources,
+  too_long,
+  too_costly,
+  several_readers,
+  reader_has_loop,
+  read_repeatedly,
+  loses_blocking,
+};
+
+/// As a clause, such as "it is an output".
+std::string_view to_string(Stop stop);
+
 /// Nodes fused into one pass, which stores one node's values.
 ///
 /// `result` is a formula of the output's coordinates. At most one reduction feeds it, as its accumulator.
@@ -31,8 +50,10 @@ struct Stage {
   TermId result = 0;
   std::optional<Loop> loop{};
   Blocking blocking{};
-  bool wide = false;
-  std::string signature{};  ///< Its reduction's.
+  bool keeps_fp32 = false;
+  std::string signature{};            ///< Its reduction's.
+  std::vector<std::string> layers{};  ///< Those of a model that its nodes are part of, in order.
+  Stop stop = Stop::output;
 
   /// The arithmetic of its loop, in which a multiply-add is two, or else one for each result.
   [[nodiscard]] double operations() const {

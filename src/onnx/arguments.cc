@@ -1,10 +1,8 @@
 #include "onnx/arguments.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "runtime/access.h"
-#include "runtime/evaluate.h"
 
 namespace gltensor::onnx {
 namespace {
@@ -30,21 +28,21 @@ int axis_from_zero(std::int64_t axis, const Shape& shape) {
 }  // namespace
 
 std::size_t Arguments::outputs() const {
-  std::size_t count = step_.outputs.size();
-  while (count > 0 && step_.outputs[count - 1] == kOmitted) --count;
+  std::size_t count = node_.outputs.size();
+  while (count > 0 && node_.outputs[count - 1] == model::kOmitted) --count;
   return count;
 }
 
 Tensor Arguments::input(std::string_view name) const {
-  for (std::size_t i = 0; i < std::min(inputs_.size(), step_.op->inputs.size()); ++i) {
-    if (step_.op->inputs[i].name == name) return inputs_[i];
+  for (std::size_t i = 0; i < std::min(inputs_.size(), node_.op->inputs.size()); ++i) {
+    if (node_.op->inputs[i].name == name) return inputs_[i];
   }
   return {};
 }
 
 const AttributeProto::Value* Arguments::attribute(std::string_view name) const {
-  const auto found = step_.attributes.find(name);
-  return found == step_.attributes.end() ? nullptr : &found->second->value;
+  const auto found = node_.attributes.find(name);
+  return found == node_.attributes.end() ? nullptr : &found->second->value;
 }
 
 Tensor Arguments::tensor(std::string_view name) const {
@@ -76,7 +74,7 @@ std::vector<T> Arguments::list(std::string_view name) const {
     if (given.shape().elements() == 0) return values;
     const bool floating = is_floating(given.type());
     if (floating && !kTakesFloats) refuse();
-    const graph::HostPtr host = runtime::host_values(node);
+    const graph::ValuesPtr host = runtime::host_values(node);
     for (std::size_t i = 0; i < host->size(); ++i) {
       values.push_back(floating ? static_cast<T>(host->number(i)) : static_cast<T>(host->get(i)));
     }
@@ -141,26 +139,7 @@ std::string_view Arguments::mode(std::string_view name) const {
   const auto* word = std::get_if<std::string>(value);
   if (value && !word) fail(ErrorCode::bad_file, "its {} is not a string", name);
   // CNTK writes an empty string for a default.
-  return word && !word->empty() ? std::string_view(*word) : step_.op->attribute(name)->modes.at(0);
-}
-
-Sizes axis_range(int first, int end) {
-  Sizes axes(std::max(end - first, 0));
-  std::iota(axes.begin(), axes.end(), first);
-  return axes;
-}
-
-Tensor aligned(const Tensor& values, int axis, int rank) {
-  Sizes sizes = sizes_of(values);
-  if (axis + count_of(sizes) > rank) {
-    fail(ErrorCode::shape_mismatch, "{} does not fit from axis {} of {} axes", values.shape(), axis, rank);
-  }
-  sizes.resize(rank - axis, 1);
-  return reshape(values, sizes);
-}
-
-Tensor in_float32(const Tensor& x, const std::function<Tensor(const Tensor&)>& function) {
-  return cast(function(cast(x, DataType::float32)), x.type());
+  return word && !word->empty() ? std::string_view(*word) : node_.op->attribute(name)->modes.at(0);
 }
 
 }  // namespace gltensor::onnx

@@ -7,24 +7,28 @@
 
 #include "core/format.h"
 #include "core/integers.h"
-#include "gltensor/gltensor.h"
-#include "onnx/program.h"
+#include "model/lowering.h"
+#include "onnx/bound_node.h"
 
 namespace gltensor::onnx {
 
-using Sizes = std::vector<std::int64_t>;
+using model::aligned;
+using model::axis_range;
+using model::in_float32;
+using model::Sizes;
+using model::sizes_of;
 
 /// What an importer sees of a node. A name is that of an input or of an attribute, whichever the node has.
 /// Each throws `bad_file` for one that is needed and absent, or of the wrong kind.
 class Arguments {
  public:
-  Arguments(const Step& step, std::vector<Tensor> inputs, Allowance& folding)
-      : step_(step), inputs_(std::move(inputs)), folding_(folding) {}
+  Arguments(const BoundNode& node, std::vector<Tensor> inputs, model::Allowance& folding)
+      : node_(node), inputs_(std::move(inputs)), folding_(folding) {}
 
-  [[nodiscard]] std::int64_t opset() const { return step_.opset; }
+  [[nodiscard]] std::int64_t opset() const { return node_.opset; }
   /// Up to the last one that has a name.
   [[nodiscard]] std::size_t outputs() const;
-  [[nodiscard]] std::int64_t declared_outputs() const { return std::ssize(step_.outputs); }
+  [[nodiscard]] std::int64_t declared_outputs() const { return std::ssize(node_.outputs); }
   [[nodiscard]] const std::vector<Tensor>& inputs() const { return inputs_; }
   /// The first input, and what is asked of it most.
   [[nodiscard]] const Tensor& x() const { return inputs_.at(0); }
@@ -74,19 +78,9 @@ class Arguments {
   template <class T>
   [[nodiscard]] std::vector<T> list(std::string_view name) const;
 
-  const Step& step_;
+  const BoundNode& node_;
   std::vector<Tensor> inputs_;
-  Allowance& folding_;
+  model::Allowance& folding_;
 };
-
-// What importers of several kinds share.
-
-inline Sizes sizes_of(const Tensor& x) { return {x.shape().begin(), x.shape().end()}; }
-/// From `first` up to but not including `end`.
-Sizes axis_range(int first, int end);
-/// `values` with axes of size 1 after its own, so that its first lines up with `axis` of a tensor of `rank` axes.
-Tensor aligned(const Tensor& values, int axis, int rank);
-/// `function` of `x` as float32, as the type of `x` again.
-Tensor in_float32(const Tensor& x, const std::function<Tensor(const Tensor&)>& function);
 
 }  // namespace gltensor::onnx

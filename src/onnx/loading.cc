@@ -1,50 +1,48 @@
 #include "onnx/loading.h"
 
-#include <algorithm>
-
 #include "core/files.h"
+#include "core/format.h"
+#include "gltensor/onnx/format.h"
+#include "model/runner.h"
+#include "onnx/linker.h"
 #include "onnx/reader.h"
-#include "onnx/recording.h"
-#include "runtime/access.h"
 
-namespace gltensor::onnx {
-namespace {
+namespace gltensor {
 
-/// Records the model where its inputs' shapes are known, so that what the operators refuse is refused at load.
-void rehearse(const Program& program) {
-  // It stands for a context, which recording never looks into.
-  const auto nowhere = std::make_shared<char>();
-  std::vector<Tensor> inputs;
-  for (const TensorInfo& info : program.inputs) {
-    const auto is_fixed = [](const Dimension& dimension) { return dimension.size.has_value(); };
-    if (info.decides_shapes || !info.dimensions ||
-        !std::all_of(info.dimensions->begin(), info.dimensions->end(), is_fixed)) {
-      return;
-    }
-    const Shape shape = blame("input " + in_quotes(info.name), [&] { return info.shape(); });
-    const auto node = std::make_shared<graph::Node>("input", shape, info.type, graph::Placeholder{});
-    node->context = nowhere;
-    inputs.push_back(runtime::Access::tensor(node));
-  }
-  Recording(program, inputs).finish();
+model::Network onnx::load_network(std::string_view bytes, const DataFolder& folder, const model::Limits& limits) {
+  model::Network network = link(read_model(bytes, folder, limits), limits);
+  complete(network);
+  return network;
 }
 
-}  // namespace
-
-Program load_program(std::string_view bytes, const DataFolder& folder, const Limits& limits) {
-  Program program = link(read_model(bytes, folder, limits), limits);
-  rehearse(program);
-  return program;
-}
-
-Program load_program(const std::filesystem::path& file, const std::filesystem::path& data_folder) {
-  return blame(file.string(), [&] {
-    const std::string bytes = read_file(file, Limits().file_bytes);
-    if (!data_folder.empty()) return load_program(bytes, DataFolder{data_folder});
+Model Model::load(const std::filesystem::path& file, const ModelOptions& options) {
+  model::Network network = blame(file.string(), [&] {
+    const std::string bytes = read_file(file, model::Limits().file_bytes);
+    if (!options.data_folder.empty()) return onnx::load_network(bytes, {options.data_folder});
     std::error_code ignored;
-    return load_program(bytes, DataFolder{std::filesystem::absolute(file, ignored).parent_path(),
-                                          std::filesystem::canonical(file, ignored).parent_path()});
+    return onnx::load_network(bytes, {std::filesystem::absolute(file, ignored).parent_path(),
+                                      std::filesystem::canonical(file, ignored).parent_path()});
+  });
+  return Model(std::make_unique<Impl>(std::move(network), options));
+}
+
+Model Model::from_memory(std::span<const std::byte> bytes, const ModelOptions& options) {
+  const std::string_view view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  return blame("the model in memory",
+               [&] { return Model(std::make_unique<Impl>(onnx::load_network(view, {options.data_folder}), options)); });
+}
+
+Tensor load_onnx_tensor(const std::filesystem::path& file) {
+  return blame(file.string(), [&] {
+    const std::string bytes = read_file(file, model::Limits().file_bytes);
+    refuse_lfs_pointer(bytes);
+    std::error_code ignored;
+    const onnx::TensorProto tensor =
+        onnx::TensorReader({std::filesystem::absolute(file, ignored).parent_path()}).read(bytes);
+    if (tensor.type.number == 0) fail(ErrorCode::bad_file, "it is not an ONNX tensor");
+    if (!tensor.values) fail(ErrorCode::unsupported, "its type is {}, which is not supported", tensor.type);
+    return tensor.values;
   });
 }
 
-}  // namespace gltensor::onnx
+}  // namespace gltensor

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "gltensor/onnx/format.h"
+
 namespace gltensor::onnx {
 namespace {
 
@@ -18,9 +20,9 @@ std::vector<std::string_view> words_of(std::string_view list, std::string_view s
 
 InputRule input_rule(std::string_view word) {
   InputRule rule{.name = word, .optional = word.ends_with('?'), .repeats = word.ends_with('*')};
-  if (word.starts_with('#')) rule.use = InputRule::Use::host_values;
-  if (word.starts_with('~')) rule.use = InputRule::Use::shape_only;
-  if (rule.use != InputRule::Use::data) rule.name.remove_prefix(1);
+  if (word.starts_with('#')) rule.use = model::Use::host_values;
+  if (word.starts_with('~')) rule.use = model::Use::shape_only;
+  if (rule.use != model::Use::data) rule.name.remove_prefix(1);
   if (rule.optional || rule.repeats) rule.name.remove_suffix(1);
   return rule;
 }
@@ -75,3 +77,21 @@ const Operator* find_operator(std::string_view domain, std::string_view name, st
 }
 
 }  // namespace gltensor::onnx
+
+std::vector<gltensor::OnnxOperator> gltensor::onnx_operators() {
+  std::vector<OnnxOperator> listed;
+  for (const onnx::Operator& row : onnx::all_operators()) {
+    if (!listed.empty() && listed.back().name == row.name) listed.back().last_opset = row.since - 1;
+    OnnxOperator next{std::string(row.name), std::string(row.domain), std::max(row.since, onnx::kFirstOpset),
+                      onnx::kLastOpset};
+    for (const onnx::InputRule& input : row.inputs) {
+      next.inputs.push_back(
+          {std::string(input.name), input.optional, input.repeats, input.use == model::Use::host_values});
+    }
+    for (const onnx::AttributeRule& attribute : row.attributes) {
+      next.attributes.push_back({std::string(attribute.name), {attribute.modes.begin(), attribute.modes.end()}});
+    }
+    listed.push_back(std::move(next));
+  }
+  return listed;
+}

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gltensor/runtime/tensor.h"
+#include "model/network.h"
 
 namespace gltensor::onnx {
 
@@ -25,10 +25,8 @@ struct Results {
 };
 
 struct InputRule {
-  enum class Use { data, host_values, shape_only };
-
   std::string_view name;
-  Use use = Use::data;
+  model::Use use = model::Use::data;
   bool optional = false;
   bool repeats = false;
 };

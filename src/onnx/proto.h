@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "gltensor/onnx/model.h"
+#include "gltensor/model/model.h"
 
 namespace gltensor::onnx {
 

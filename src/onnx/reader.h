@@ -7,6 +7,6 @@
 namespace gltensor::onnx {
 
 /// Reads a model's messages, and judges nothing but their encoding and their tensors.
-ModelProto read_model(std::string_view bytes, const DataFolder& folder, const Limits& limits);
+ModelProto read_model(std::string_view bytes, const DataFolder& folder, const model::Limits& limits);
 
 }  // namespace gltensor::onnx

@@ -7,6 +7,7 @@
 #include "core/files.h"
 #include "graph/fold.h"
 #include "graph/record.h"
+#include "onnx/fields.h"
 #include "onnx/wire.h"
 #include "runtime/access.h"
 
@@ -46,8 +47,7 @@ bool lies_within(const std::filesystem::path& file, const std::filesystem::path&
 }
 
 /// The row-major position of a sparse tensor's value. `indices` has either that, or a row of coordinates.
-std::int64_t sparse_position(const graph::HostData& indices, bool as_coordinates, std::size_t value,
-                             const Shape& shape) {
+std::int64_t sparse_position(const HostData& indices, bool as_coordinates, std::size_t value, const Shape& shape) {
   const graph::Sizes sizes = as_coordinates ? graph::sizes_of(shape) : graph::Sizes{shape.elements()};
   std::int64_t position = 0;
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
@@ -60,7 +60,7 @@ std::int64_t sparse_position(const graph::HostData& indices, bool as_coordinates
 
 }  // namespace
 
-TensorReader::TensorReader(DataFolder folder, const Limits& limits)
+TensorReader::TensorReader(DataFolder folder, const model::Limits& limits)
     : folder_(std::move(folder)),
       bytes_(limits.weight_bytes, "bytes of weights"),
       zeros_(limits.folding, "elements of sparse tensors") {}
@@ -68,24 +68,26 @@ TensorReader::TensorReader(DataFolder folder, const Limits& limits)
 TensorProto TensorReader::read(std::string_view message) {
   TensorProto tensor;
   Fields fields;
-  for_each_field(message, [&](const Field& field) {
-    switch (field.number()) {
-      case 1: field.append_to(fields.sizes); break;
-      case 2: tensor.type = {field.integer()}; break;
-      case 3: fields.is_segment = true; break;
-      case 4: field.append_to(fields.floats); break;
-      case 5:
-      case 7: field.append_to(fields.integers); break;
-      case 8: tensor.name = field.bytes(); break;
-      case 9: fields.raw = field.bytes(); break;
-      case 13: {
+  for_each_field<TensorField>(message, [&](const Field<TensorField>& field) {
+    switch (field.tag()) {
+      case TensorField::dims: field.append_to(fields.sizes); break;
+      case TensorField::data_type: tensor.type = {field.integer()}; break;
+      case TensorField::segment: fields.is_segment = true; break;
+      case TensorField::float_data: field.append_to(fields.floats); break;
+      case TensorField::int32_data:
+      case TensorField::int64_data: field.append_to(fields.integers); break;
+      case TensorField::name: tensor.name = field.bytes(); break;
+      case TensorField::raw_data: fields.raw = field.bytes(); break;
+      case TensorField::external_data: {
         std::string_view key;
         std::string_view value;
-        for_each_field(field.bytes(), [&](const Field& part) { (part.number() == 1 ? key : value) = part.bytes(); });
+        for_each_field<EntryField>(field.bytes(), [&](const Field<EntryField>& part) {
+          (part.tag() == EntryField::key ? key : value) = part.bytes();
+        });
         fields.external[key] = value;
         break;
       }
-      case 14: fields.is_external = field.integer() == 1; break;
+      case TensorField::data_location: fields.is_external = field.integer() == 1; break;
     }
   });
   if (const std::optional<DataType> type = tensor.type.supported()) {
@@ -114,7 +116,7 @@ Tensor TensorReader::decode(const Fields& fields, DataType type) {
   }
   require(type == DataType::float32 ? fields.floats.size() : fields.integers.size(), count, "values");
   if (type == DataType::float32) return Tensor::constant(shape, fields.floats);
-  graph::HostData values(type, count);
+  HostData values(type, count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::int64_t value = fields.integers[i];
     if (type == DataType::float16) {
@@ -166,23 +168,23 @@ TensorProto TensorReader::read_sparse(std::string_view message) {
   TensorProto tensor;
   Tensor indices;
   graph::Sizes sizes;
-  for_each_field(message, [&](const Field& field) {
-    if (field.number() == 1) tensor = read(field.bytes());
-    if (field.number() == 2) indices = read(field.bytes()).values;
-    if (field.number() == 3) field.append_to(sizes);
+  for_each_field<SparseTensorField>(message, [&](const Field<SparseTensorField>& field) {
+    if (field.tag() == SparseTensorField::values) tensor = read(field.bytes());
+    if (field.tag() == SparseTensorField::indices) indices = read(field.bytes()).values;
+    if (field.tag() == SparseTensorField::dims) field.append_to(sizes);
   });
   if (!tensor.values) return tensor;
   tensor.values = blame("sparse tensor " + in_quotes(tensor.name), [&] {
     const Shape shape(sizes);
-    const graph::HostPtr values = graph::fold(runtime::Access::node(tensor.values));
+    const graph::ValuesPtr values = graph::fold(runtime::Access::node(tensor.values));
     const std::int64_t count = tensor.values.shape().elements();
     const bool as_coordinates = indices && indices.shape() == Shape{count, shape.rank()};
     if (!indices || indices.type() != DataType::int64 || (!as_coordinates && indices.shape() != Shape{count})) {
       fail(ErrorCode::bad_file, "it needs int64 indices for each of its {} values", count);
     }
     zeros_.spend(shape.elements());
-    const graph::HostPtr positions = graph::fold(runtime::Access::node(indices));
-    graph::HostData dense(values->type(), shape.elements());
+    const graph::ValuesPtr positions = graph::fold(runtime::Access::node(indices));
+    HostData dense(values->type(), shape.elements());
     for (std::size_t i = 0; i < values->size(); ++i) {
       dense.set(sparse_position(*positions, as_coordinates, i, shape), values->get(i));
     }

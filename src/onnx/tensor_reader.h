@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "onnx/limits.h"
+#include "model/limits.h"
 #include "onnx/proto.h"
 
 namespace gltensor::onnx {
@@ -19,7 +19,7 @@ struct DataFolder {
 /// Turns tensors' messages into constants, and checks each size before anything is allocated for it.
 class TensorReader {
  public:
-  explicit TensorReader(DataFolder folder = {}, const Limits& limits = {});
+  explicit TensorReader(DataFolder folder = {}, const model::Limits& limits = {});
 
   TensorProto read(std::string_view message);
   TensorProto read_sparse(std::string_view message);
@@ -34,8 +34,8 @@ class TensorReader {
   [[nodiscard]] std::filesystem::path locate(std::string_view location) const;
 
   DataFolder folder_;
-  Allowance bytes_;
-  Allowance zeros_;
+  model::Allowance bytes_;
+  model::Allowance zeros_;
   std::int64_t count_ = 0;
 };
 

@@ -3,7 +3,7 @@
 
 // In a namespace of ours, so that a host's own protozero of any version links beside it.
 #define protozero gltensor::protozero  // NOLINT(bugprone-macro-parentheses)
-#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_message.hpp>
 #undef protozero
 
 #include <string_view>
@@ -14,11 +14,12 @@
 namespace gltensor::onnx {
 
 /// One field of a message. Asking for what it does not hold throws `bad_file`, where protozero would assert.
+template <class Tag>
 class Field {
  public:
-  explicit Field(protozero::pbf_reader reader) : reader_(reader) {}
+  explicit Field(protozero::pbf_message<Tag> reader) : reader_(reader) {}
 
-  [[nodiscard]] std::uint32_t number() const { return reader_.tag(); }
+  [[nodiscard]] Tag tag() const { return reader_.tag(); }
   [[nodiscard]] std::int64_t integer() const { return as(Wire::varint).get_int64(); }
   [[nodiscard]] float real() const { return as(Wire::fixed32).get_float(); }
   /// A string, or a message.
@@ -42,17 +43,19 @@ class Field {
 
   [[nodiscard]] protozero::pbf_reader as(Wire wire) const {
     if (reader_.wire_type() == wire) return reader_;
-    fail(ErrorCode::bad_file, "it is corrupt or not ONNX: field {} of a message has the wrong encoding", number());
+    fail(ErrorCode::bad_file, "it is corrupt or not ONNX: field {} of a message has the wrong encoding",
+         static_cast<std::uint32_t>(tag()));
   }
 
-  protozero::pbf_reader reader_;
+  protozero::pbf_message<Tag> reader_;
 };
 
-template <class Visit>
+/// `Tag` is the enumeration of the message's fields.
+template <class Tag, class Visit>
 void for_each_field(std::string_view message, const Visit& visit) {
   try {
-    for (protozero::pbf_reader reader(message.data(), message.size()); reader.next(); reader.skip())
-      visit(Field(reader));
+    for (protozero::pbf_message<Tag> reader(message.data(), message.size()); reader.next(); reader.skip())
+      visit(Field<Tag>(reader));
   } catch (const protozero::end_of_buffer_exception&) {
     fail(ErrorCode::bad_file, "it is truncated, corrupt or not ONNX: a field runs past the end of its message");
   } catch (const protozero::exception& error) {

@@ -1,84 +1,24 @@
-#include "runtime/caches.h"
+// The public view of what a context keeps for reuse.
+#include "gl/public/access.h"
+#include "gltensor/runtime/plan.h"
+#include "runtime/kernel_cache.h"
+#include "runtime/texture_pool.h"
 
-#include <algorithm>
-#include <limits>
-#include <utility>
+namespace gltensor {
 
-#include "shaders.h"
-
-namespace gltensor::runtime {
-namespace {
-
-constexpr std::size_t kMostIdleTextures = 256;
-constexpr std::size_t kMostIdleTextureBytes = std::size_t{128} << 20;
-constexpr std::size_t kMostFilters = 256;
-
-}  // namespace
-
-TexturePtr TexturePool::lease(GLTexture::Type type, const gl::Extent& extent) {
-  const auto found = std::find_if(idle_.begin(), idle_.end(), [&](const TexturePtr& idle) {
-    return idle->storage().type == type && idle->extent() == extent;
-  });
-  TexturePtr texture;
-  if (found == idle_.end()) {
-    texture = std::make_shared<gl::Texture>(device_, type, extent);
-  } else {
-    texture = std::move(*found);
-    idle_.erase(found);
-    idle_bytes_ -= texture->bytes();
-  }
-  return {texture.get(), [texture](gl::Texture* leased) mutable {
-            // Moved out, because a weak pointer to the lease keeps this deleter alive.
-            leased->device().defer([returned = std::move(texture)](gl::Device& device) {
-              auto& pool = device.service<TexturePool>();
-              pool.idle_.push_front(returned);
-              pool.idle_bytes_ += returned->bytes();
-              pool.trim(kMostIdleTextures, kMostIdleTextureBytes);
-            });
-          }};
+CacheUsage cache_usage(GLContext& context) {
+  gl::Device& device = *gl::Access::device(context);
+  const gl::Current current(device);
+  return {device.service<runtime::KernelCache>().size(), device.service<runtime::TexturePool>().idle_bytes(),
+          device.service<gl::PixelBuffers>().idle_bytes()};
 }
 
-void TexturePool::trim(std::size_t most_textures, std::size_t most_bytes) {
-  while (idle_.size() > most_textures || idle_bytes_ > most_bytes) {
-    const TexturePtr oldest = std::move(idle_.back());
-    idle_.pop_back();
-    idle_bytes_ -= oldest->bytes();
-  }
+void release_caches(GLContext& context) {
+  gl::Device& device = *gl::Access::device(context);
+  const gl::Current current(device);
+  device.service<runtime::KernelCache>().release();
+  device.service<runtime::TexturePool>().release();
+  device.service<gl::PixelBuffers>().release();
 }
 
-void poison(gl::Texture& texture) {
-  if (!texture.device().debug()) return;
-  const DataType type = texture.storage().value_type;
-  const float odd = type == DataType::uint8 ? 0.67F : -1234567.0F;
-  const float value = is_floating(type) ? std::numeric_limits<float>::quiet_NaN() : odd;
-  texture.clear({value, value, value, value});
-}
-
-FilterCache::FilterCache(gl::Device& device)
-    : device_(device), library_{shaders::kTextureLibrary, shaders::kArithmeticLibrary, shaders::kFunctionLibrary} {}
-
-std::shared_ptr<gl::Filter> FilterCache::get(const kernels::Kernel& kernel) {
-  // Each source has its own set of tags, so these tell the sources apart too.
-  std::string key;
-  for (const auto& [tag, value] : kernel.tags) key += text("{}={}$", tag, value);
-  if (const auto found = by_key_.find(key); found != by_key_.end()) {
-    recent_.splice(recent_.begin(), recent_, found->second);
-    return recent_.front().second;
-  }
-  auto filter = std::make_shared<gl::Filter>(
-      device_, "kernel", gl::FilterSource(device_.capabilities(), kernel.source, kernel.tags), &library_);
-  recent_.emplace_front(std::move(key), filter);
-  by_key_[recent_.front().first] = recent_.begin();
-  if (recent_.size() > kMostFilters) {
-    by_key_.erase(recent_.back().first);
-    recent_.pop_back();
-  }
-  return filter;
-}
-
-void FilterCache::release() {
-  by_key_.clear();
-  recent_.clear();
-}
-
-}  // namespace gltensor::runtime
+}  // namespace gltensor

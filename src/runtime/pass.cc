@@ -1,17 +1,12 @@
 #include "runtime/pass.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
-#include "core/integers.h"
-#include "runtime/caches.h"
+#include "runtime/texture_pool.h"
 
 namespace gltensor::runtime {
 namespace {
-
-// A guess, for each texel of a user's filter.
-constexpr std::int64_t kFilterWork = 64;
 
 /// Gives textures the sampling that one pass wants, for as long as this lives.
 class SamplingOverride {
@@ -36,51 +31,23 @@ class SamplingOverride {
 
 }  // namespace
 
-Pass::Pass(gl::Device& device, const graph::Stage& stage, const kernels::Layout& output, kernels::Kernel kernel,
-           std::shared_ptr<const gl::Buffer> weights)
-    : info_{stage.name, stage.output->shape, count_of(kernel.launches), 0, stage.operations()},
-      signature_(stage.signature),
-      layout_(output),
-      kernel_(std::move(kernel)),
-      call_{device.service<FilterCache>().get(kernel_),
-            std::vector<std::size_t>(stage.sources.size() - (weights ? 1 : 0)),
-            {}},
-      weights_(std::move(weights)) {
-  std::iota(call_.slots.begin(), call_.slots.end(), 0);
-  kernel_.tags.clear();
-}
-
-Pass::Pass(const graph::Stage& stage, const kernels::Layout& output)
-    : info_{stage.name, stage.output->shape, 1},
-      layout_(output),
-      kernel_{.source = {},
-              .launches = {{.region = {0, 0, output.across, output.down},
-                            .work = kFilterWork * output.across * output.down}}},
-      call_(*static_cast<const FilterCall*>(stage.output->as<graph::UserFilter>()->call.get())) {}
-
 template <class Use>
 void Pass::for_each_draw(const Sources& sources, gl::Texture& output, std::size_t first, const Use& use) const {
   const SamplingOverride sampling(sources, call_.sampling);
   std::vector<const gl::Texture*> inputs(call_.filter->source().slots().size());
   for (std::size_t i = 0; i < sources.size(); ++i) inputs[call_.slots[i]] = sources[i];
-  std::vector<gl::Target> targets(layout_.planes());
+  std::vector<gl::Attachment> attachments(layout_.planes());
   std::vector<gl::UniformBlocks::Range> blocks(weights_ ? 1 : 0);
-  for (const kernels::Launch& launch : std::span(kernel_.launches).subspan(first)) {
+  for (const compiler::Launch& launch : std::span(spec_.launches).subspan(first)) {
     for (int plane = 0; plane < layout_.planes(); ++plane)
-      targets[plane] = {&output, launch.page * layout_.planes() + plane};
+      attachments[plane] = {&output, launch.page * layout_.planes() + plane};
     if (weights_) blocks[0] = {weights(), launch.weights_offset};
-    if (!use(launch, gl::Draw{inputs, targets, launch.region, blocks})) return;
+    if (!use(launch, gl::Draw{inputs, attachments, launch.region, blocks})) return;
   }
 }
 
-std::int64_t Pass::work() const {
-  std::int64_t total = 0;
-  for (const kernels::Launch& launch : kernel_.launches) total += launch.work;
-  return total;
-}
-
 void Pass::submit(const Sources& sources, gl::Texture& output) const {
-  for_each_draw(sources, output, 0, [&](const kernels::Launch& /*launch*/, const gl::Draw& draw) {
+  for_each_draw(sources, output, 0, [&](const compiler::Launch& /*launch*/, const gl::Draw& draw) {
     call_.filter->submit(draw);
     return false;  // all its draws have one program
   });
@@ -88,7 +55,7 @@ void Pass::submit(const Sources& sources, gl::Texture& output) const {
 
 void Pass::prepare(const Sources& sources, gl::Texture& output) const {
   int page = -1;
-  for_each_draw(sources, output, 0, [&](const kernels::Launch& launch, const gl::Draw& draw) {
+  for_each_draw(sources, output, 0, [&](const compiler::Launch& launch, const gl::Draw& draw) {
     if (std::exchange(page, launch.page) != launch.page) call_.filter->prepare(draw);
     return true;
   });
@@ -101,14 +68,13 @@ bool Pass::run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budg
     poison(output);
     if (!filter.source().covers_target()) output.clear({});
   }
-  if (!kernel_.constants.empty()) {
-    filter.uniforms().set("constants", gl::ValueKind::unsigned_integer, kernel_.constants.data(),
-                          kernel_.constants.size());
+  if (!spec_.constants.empty()) {
+    filter.uniforms().set("constants", gl::ValueKind::unsigned_integer, spec_.constants.data(), spec_.constants.size());
   }
   int bound_page = -1;
-  for_each_draw(sources, output, cursor.launch, [&](const kernels::Launch& launch, gl::Draw draw) {
+  for_each_draw(sources, output, cursor.launch, [&](const compiler::Launch& launch, gl::Draw draw) {
     // A user's filter may read `v_texCoord`, which spans what is drawn, so it is not cut.
-    const int rows_together = kernel_.source.empty() ? launch.region.height : 1;
+    const int rows_together = spec_.filter ? launch.region.height : 1;
     const std::int64_t row_work = std::max<std::int64_t>(launch.work / launch.region.height, 1);
     const std::int64_t affordable = (std::max(budget.allowed, budget.drawn) - budget.drawn) / row_work;
     if (budget.drawn > 0 && affordable < rows_together) return false;
@@ -127,7 +93,7 @@ bool Pass::run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budg
     if (cursor.row == launch.region.height) cursor = {cursor.launch + 1, 0};
     return cursor.row == 0;
   });
-  return cursor.launch == kernel_.launches.size();
+  return cursor.launch == spec_.launches.size();
 }
 
 }  // namespace gltensor::runtime

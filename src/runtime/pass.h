@@ -1,13 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "gl/filter.h"
-#include "gltensor/runtime/plan.h"
-#include "kernels/kernel.h"
+#include "compiler/blueprint.h"
+#include "gl/programs/filter.h"
 
 namespace gltensor::runtime {
 
@@ -18,7 +15,8 @@ struct FilterCall {
   gl::Sampling sampling;
 };
 
-/// A stage that is ready to draw, from textures for its sources into one for its output. It needs the context current.
+/// A pass of a blueprint that is ready to draw, from textures for its sources into one for its output. It needs the
+/// context current.
 class Pass {
  public:
   using Sources = std::vector<gl::Texture*>;
@@ -34,14 +32,13 @@ class Pass {
     std::int64_t submitted = 0;  ///< What has been drawn since is kept within the driver's bound.
   };
 
-  Pass(gl::Device& device, const graph::Stage& stage, const kernels::Layout& output, kernels::Kernel kernel,
-       std::shared_ptr<const gl::Buffer> weights);
-  /// For a user's filter.
-  Pass(const graph::Stage& stage, const kernels::Layout& output);
+  /// `call` has its shader, and `weights` its block, if it has one.
+  Pass(compiler::Blueprint::Pass spec, const compiler::Layout& output, FilterCall call,
+       std::shared_ptr<const gl::Buffer> weights)
+      : spec_(std::move(spec)), layout_(output), call_(std::move(call)), weights_(std::move(weights)) {}
 
-  [[nodiscard]] const PassInfo& info() const { return info_; }
-  [[nodiscard]] const std::string& signature() const { return signature_; }
-  [[nodiscard]] std::int64_t work() const;
+  [[nodiscard]] const compiler::Blueprint::Pass& spec() const { return spec_; }
+  [[nodiscard]] const Shape& shape() const { return layout_.shape; }
   [[nodiscard]] const gl::Buffer* weights() const { return weights_.get(); }
 
   void submit(const Sources& sources, gl::Texture& output) const;
@@ -54,10 +51,8 @@ class Pass {
   template <class Use>
   void for_each_draw(const Sources& sources, gl::Texture& output, std::size_t first, const Use& use) const;
 
-  PassInfo info_;
-  std::string signature_;
-  kernels::Layout layout_;
-  kernels::Kernel kernel_;
+  compiler::Blueprint::Pass spec_;
+  compiler::Layout layout_;
   FilterCall call_;
   std::shared_ptr<const gl::Buffer> weights_;
 };

@@ -1,15 +1,15 @@
 #include <algorithm>
-#include <unordered_set>
 #include <utility>
 
-#include "gl/access.h"
-#include "gl/timer.h"
+#include "gl/device/timer.h"
+#include "gl/public/access.h"
 #include "graph/fold.h"
-#include "graph/fusion.h"
 #include "graph/record.h"
 #include "runtime/access.h"
 #include "runtime/evaluate.h"
 #include "runtime/executable.h"
+#include "runtime/plan_graph.h"
+#include "runtime/tuning_cache.h"
 
 namespace gltensor {
 namespace {
@@ -17,52 +17,22 @@ namespace {
 using graph::NodePtr;
 using runtime::Access;
 
-std::vector<NodePtr> nodes_of(const std::vector<Tensor>& tensors) {
-  std::vector<NodePtr> nodes;
-  nodes.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) nodes.push_back(Access::node(tensor));
-  return nodes;
-}
-
-/// The device of those of `nodes` that have one. It starts as `device`, which may be null.
-gl::Device* common_device(const char* caller, const std::vector<NodePtr>& nodes, gl::Device* device = nullptr) {
-  for (const NodePtr& node : nodes) {
-    gl::Device* own = runtime::device_of(*node);
-    if (own && device && own != device)
-      fail(ErrorCode::wrong_context, "{}: the tensors belong to different contexts", caller);
-    if (own) device = own;
-  }
-  return device;
-}
-
-/// The values of a tensor that needs no GPU, or null.
-NodePtr as_constant(const NodePtr& node) {
-  if (node->shape.elements() == 0)
-    return graph::constant(node->shape, std::make_shared<graph::HostData>(node->type, 0));
-  return node->is_constant() ? graph::constant(node->shape, graph::fold(node)) : nullptr;
-}
-
 }  // namespace
 
 struct Plan::Impl {
-  struct Output {
-    NodePtr constant;  ///< Or else it is the executable's output `index`, reshaped.
-    std::size_t index;
-    Shape shape;
-    DataType type;
-  };
-
   std::shared_ptr<gl::Device> device;
   std::vector<NodePtr> inputs;
-  std::vector<Output> outputs;
+  std::vector<runtime::PlanOutput> outputs;
   std::optional<runtime::Executable> executable;
   std::vector<graph::IndexBounds> index_bounds;
+  compiler::Tuning tuning;
+  std::vector<std::weak_ptr<const graph::Values>> staged;  ///< What each input's staging texture holds.
 
   void check_inputs(const std::vector<NodePtr>& given) const {
     if (given.size() != inputs.size()) {
       fail(ErrorCode::invalid_argument, "run: the plan has {} inputs, but {} were given", inputs.size(), given.size());
     }
-    common_device("run", given, device.get());
+    runtime::common_device("run", given, device.get());
     for (std::size_t i = 0; i < given.size(); ++i) {
       if (given[i]->shape == inputs[i]->shape && given[i]->type == inputs[i]->type) continue;
       fail(given[i]->shape == inputs[i]->shape ? ErrorCode::type_mismatch : ErrorCode::shape_mismatch,
@@ -78,30 +48,53 @@ struct Plan::Impl {
     }
   }
 
-  std::vector<runtime::TexturePtr> targets_for(const std::vector<FilterOutput>& textures) const {
+  std::vector<runtime::TexturePtr> destinations_for(const std::vector<FilterOutput>& textures) const {
     if (textures.size() > outputs.size()) {
       fail(ErrorCode::invalid_argument, "run: the plan has {} outputs, but {} textures were given", outputs.size(),
            textures.size());
     }
-    std::vector<runtime::TexturePtr> targets;
+    std::vector<runtime::TexturePtr> destinations;
     for (std::size_t i = 0; i < textures.size(); ++i) {
       const runtime::TexturePtr& texture = gl::Access::texture(textures[i]);
       graph::Node model("output", outputs[i].shape, outputs[i].type, graph::Placeholder{});
-      model.context = device;
-      blame(text("run: output {}", i), [&] { runtime::check_target(model, *texture); });
-      if (!outputs[i].constant) targets.push_back(texture);
+      model.device = device;
+      blame(text("run: output {}", i), [&] { runtime::check_destination(model, *texture); });
+      if (!outputs[i].constant) destinations.push_back(texture);
     }
-    return targets;
+    return destinations;
+  }
+
+  /// The input's own texture if it lies as the plan wants it, and otherwise a copy.
+  runtime::TexturePtr texture_for(const runtime::Executable& reader, std::size_t input, const NodePtr& given) {
+    const compiler::Layout& layout = *reader.input_layout(input);
+    if (const runtime::Resident* resident = runtime::resident_of(*given); resident && resident->layout == layout) {
+      resident->check_unchanged();
+      return resident->texture;
+    }
+    const runtime::TexturePtr& staging = reader.staging(input);
+    const NodePtr origin = without_reshape(given);
+    const graph::ValuesPtr values = has_host_values(*origin) ? graph::fold(origin) : nullptr;
+    if (values && staged[input].lock() == values) return staging;
+    staged[input].reset();
+    if (values) {
+      runtime::upload(*values, layout, *staging);
+    } else {
+      runtime::evaluate(*device, {given}, {layout}, tuning, {staging});
+    }
+    staged[input] = values;
+    return staging;
   }
 
   /// The outputs that are constants go into their `textures` here and now.
   std::optional<runtime::Executable::Run> start(const std::vector<Tensor>& tensors,
                                                 const std::vector<FilterOutput>& textures) {
-    const std::vector<NodePtr> given = nodes_of(tensors);
+    const std::vector<NodePtr> given = Access::nodes(tensors);
     check_inputs(given);
-    const std::vector<runtime::TexturePtr> targets = targets_for(textures);
+    const std::vector<runtime::TexturePtr> destinations = destinations_for(textures);
     std::optional<runtime::Executable::Run> begun;
-    if (executable) begun.emplace(*executable, given, targets);
+    if (executable)
+      begun.emplace(
+          *executable, [&](std::size_t i) { return texture_for(*executable, i, given[i]); }, destinations);
     for (std::size_t i = 0; i < textures.size(); ++i) {
       if (outputs[i].constant) Access::tensor(outputs[i].constant).write_to(textures[i]);
     }
@@ -112,7 +105,7 @@ struct Plan::Impl {
     const std::vector<NodePtr> computed = finished ? finished->outputs() : std::vector<NodePtr>();
     std::vector<Tensor> results;
     results.reserve(outputs.size());
-    for (const Output& output : outputs) {
+    for (const runtime::PlanOutput& output : outputs) {
       results.push_back(
           Access::tensor(output.constant ? output.constant : graph::reshaped(computed[output.index], output.shape)));
     }
@@ -158,7 +151,7 @@ PlanRun::~PlanRun() {
 }
 
 bool PlanRun::advance(std::int64_t work) {
-  Impl& impl = *gl::Access::held(impl_, "PlanRun");
+  Impl& impl = *held(impl_, "PlanRun");
   if (impl.failed) fail(ErrorCode::invalid_state, "advance: this run has failed; start another");
   if (impl.outputs) return true;
   std::optional<gl::Current> current;
@@ -176,7 +169,7 @@ bool PlanRun::advance(std::int64_t work) {
 }
 
 const std::vector<Tensor>& PlanRun::outputs() const {
-  const Impl& impl = *gl::Access::held(impl_, "PlanRun");
+  const Impl& impl = *held(impl_, "PlanRun");
   if (!impl.outputs) fail(ErrorCode::invalid_state, "outputs: the run is not done");
   return *impl.outputs;
 }
@@ -189,27 +182,26 @@ Plan::~Plan() = default;
 std::vector<Tensor> Plan::run(const std::vector<Tensor>& inputs) { return run(inputs, {}); }
 
 std::vector<Tensor> Plan::run(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures) {
-  return gl::Access::held(impl_, "Plan")->run(inputs, textures, {});
+  return held(impl_, "Plan")->run(inputs, textures, {});
 }
 
 PlanRun Plan::start(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures) {
   std::optional<gl::Current> current;
-  gl::Access::held(impl_, "Plan")->hold(current);
+  held(impl_, "Plan")->hold(current);
   return PlanRun(std::make_unique<PlanRun::Impl>(PlanRun::Impl{impl_, impl_->start(inputs, textures)}));
 }
 
 std::int64_t Plan::work() const {
   std::int64_t total = 0;
-  if (const auto& executable = gl::Access::held(impl_, "Plan")->executable) {
-    for (const runtime::Schedule::Step& step : executable->schedule().steps) total += step.pass.work();
-  }
+  for (const PassInfo& pass : passes()) total += pass.work;
   return total;
 }
 
 std::vector<PassInfo> Plan::passes() const {
   std::vector<PassInfo> passes;
-  if (const auto& executable = gl::Access::held(impl_, "Plan")->executable) {
-    for (const runtime::Schedule::Step& step : executable->schedule().steps) passes.push_back(step.pass.info());
+  if (const auto& executable = held(impl_, "Plan")->executable) {
+    for (const runtime::Pass& pass : executable->passes())
+      passes.push_back(runtime::info_of(pass.spec(), pass.shape()));
   }
   return passes;
 }
@@ -222,99 +214,40 @@ std::vector<PassInfo> Plan::profile(const std::vector<Tensor>& inputs) {
 }
 
 std::size_t Plan::gpu_bytes() const {
-  const auto& executable = gl::Access::held(impl_, "Plan")->executable;
+  const auto& executable = held(impl_, "Plan")->executable;
   return executable ? executable->gpu_bytes() : 0;
 }
 
-Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const Tuning& tuning) {
+Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+                     const compiler::Tuning& tuning) {
+  gl::Device* device = common_device("compile", nodes(outputs), common_device("compile", nodes(inputs)));
+  PlanGraph wanted(inputs, outputs, device ? device->capabilities() : Capabilities());
   auto impl = std::make_unique<Plan::Impl>();
-  Request request{.inputs = nodes_of(inputs), .tuning = tuning, .repeated = true};
-  impl->inputs = request.inputs;
-  std::unordered_set<const graph::Node*> seen;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!request.inputs[i]->as<graph::Placeholder>()) {
-      fail(ErrorCode::invalid_argument, "compile: input {} is not a placeholder; make it with Tensor::input", i);
-    }
-    if (!seen.insert(request.inputs[i].get()).second)
-      fail(ErrorCode::invalid_argument, "compile: input {} is listed twice", i);
-  }
-  const std::vector<NodePtr> wanted = nodes_of(outputs);
-  gl::Device* device = common_device("compile", wanted, common_device("compile", request.inputs));
-  for (const NodePtr& output : wanted) {
-    impl->outputs.push_back({as_constant(output), request.outputs.size(), output->shape, output->type});
-    if (impl->outputs.back().constant) continue;
-    // A last reshape needs no pass, unless the result has to be a picture so that it can go into a texture.
-    const NodePtr node = kernels::is_picture(output->shape, device->capabilities()) ? output : without_reshape(output);
-    const bool own_pass = node->varies && seen.insert(node.get()).second && !graph::is_leaf(*node, true);
-    request.outputs.push_back(own_pass ? node : copy_of(*device, node, true));
-  }
-  for (const NodePtr& node : graph::sorted(
-           wanted, [](const graph::Node& next) { return next.varies ? next.inputs : std::vector<NodePtr>(); })) {
-    if (const auto* map = node->as<graph::Map>(); map && map->index_bounds)
-      impl->index_bounds.push_back(*map->index_bounds);
-  }
-  if (device) impl->device = device->shared_from_this();
-  if (!request.outputs.empty()) {
+  impl->inputs = wanted.graph.inputs;
+  impl->outputs = std::move(wanted.outputs);
+  impl->index_bounds = std::move(wanted.index_bounds);
+  impl->staged.resize(inputs.size());
+  impl->tuning = tuning;
+  if (!device) return Plan(std::move(impl));
+  impl->device = device->shared_from_this();
+  if (!wanted.graph.outputs.empty()) {
     const gl::Current current(*device);
-    impl->executable.emplace(*device, request);
+    const compiler::Tuning tuned = device->service<TuningCache>().complete(tuning);
+    impl->executable.emplace(instantiate(*device, compiler::compile(wanted.graph, device->target(), tuned)));
   }
-  return Plan(device ? gl::share_on(*device, std::move(impl)) : std::move(impl));
-}
-
-std::vector<Tensor> Access::run(Plan& plan, const std::vector<Tensor>& inputs,
-                                const std::function<void()>& after_pass) {
-  return plan.impl_->run(inputs, {}, [&](const auto& pass) {
-    pass();
-    after_pass();
-  });
+  return Plan(gl::share_on(*device, std::move(impl)));
 }
 
 std::vector<std::string> Access::signatures(const Plan& plan) {
   std::vector<std::string> found;
   if (const auto& executable = plan.impl_->executable) {
-    for (const Schedule::Step& step : executable->schedule().steps) found.push_back(step.pass.signature());
+    for (const Pass& pass : executable->passes()) found.push_back(pass.spec().signature);
   }
   return found;
 }
 
 Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const PlanOptions& options) {
   return Access::compile(inputs, outputs, {options});
-}
-
-std::vector<Tensor> eval(const std::vector<Tensor>& tensors, const PlanOptions& options) {
-  const std::vector<NodePtr> nodes = nodes_of(tensors);
-  gl::Device* device = common_device("eval", nodes);
-  std::vector<Tensor> results;
-  std::vector<NodePtr> pending;
-  for (const NodePtr& node : nodes) {
-    const NodePtr constant = as_constant(node);
-    results.push_back(constant ? Access::tensor(constant) : Tensor());
-    // A texture of the user's is copied, so that the result no longer depends on it.
-    if (!constant) pending.push_back(graph::without_reshape(node));
-  }
-  if (pending.empty()) return results;
-  const gl::Current current(*device);
-  const std::vector<NodePtr> computed = runtime::evaluate(*device, pending, {}, {options});
-  auto next = computed.begin();
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (!results[i]) results[i] = Access::tensor(graph::reshaped(*next++, nodes[i]->shape));
-  }
-  return results;
-}
-
-CacheUsage cache_usage(GLContext& context) {
-  gl::Device& device = *gl::Access::device(context);
-  const gl::Current current(device);
-  return {device.service<runtime::FilterCache>().size(), device.service<runtime::TexturePool>().idle_bytes(),
-          device.service<gl::PixelBuffers>().idle_bytes()};
-}
-
-void release_caches(GLContext& context) {
-  gl::Device& device = *gl::Access::device(context);
-  const gl::Current current(device);
-  device.service<runtime::FilterCache>().release();
-  device.service<runtime::TexturePool>().release();
-  device.service<gl::PixelBuffers>().release();
 }
 
 }  // namespace gltensor

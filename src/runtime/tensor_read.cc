@@ -1,4 +1,4 @@
-#include "gl/access.h"
+#include "gl/public/access.h"
 #include "graph/fold.h"
 #include "runtime/access.h"
 #include "runtime/evaluate.h"
@@ -10,7 +10,7 @@ struct TensorRead::Impl {
   DataType type;
   Tensor values{};  ///< Once the host has them; until then there is a `read`.
   std::optional<gl::Readback> read{};
-  kernels::Layout layout{};
+  compiler::Layout layout{};
 };
 
 TensorRead Tensor::read_async() const {
@@ -20,7 +20,7 @@ TensorRead Tensor::read_async() const {
     impl->values = *this;
     return TensorRead(std::move(impl));
   }
-  gl::Device& device = *runtime::device_of(*origin);
+  gl::Device& device = *origin->device;
   const gl::Current current(device);
   if (!runtime::resident_of(*origin)) origin = runtime::evaluate(device, {origin}, {}, {})[0];
   const runtime::Resident& resident = *runtime::resident_of(*origin);
@@ -36,14 +36,14 @@ TensorRead& TensorRead::operator=(TensorRead&& other) noexcept = default;
 TensorRead::~TensorRead() = default;
 
 bool TensorRead::ready() const {
-  const std::optional<gl::Readback>& read = gl::Access::held(impl_, "TensorRead")->read;
+  const std::optional<gl::Readback>& read = held(impl_, "TensorRead")->read;
   if (!read) return true;
   const gl::Current current(read->device());
   return read->ready();
 }
 
 const Tensor& TensorRead::collect() {
-  Impl& impl = *gl::Access::held(impl_, "TensorRead");
+  Impl& impl = *held(impl_, "TensorRead");
   if (!impl.read) return impl.values;
   const gl::Current current(impl.read->device());
   impl.values = runtime::Access::constant(impl.shape, runtime::collect(*impl.read, impl.layout, impl.type));

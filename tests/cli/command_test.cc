@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "cli/known_gpus.h"
 #include "cli/npy.h"
 #include "cli/photo.h"
 #include "core/files.h"
@@ -70,6 +71,77 @@ TEST_F(Command, DescribesTheDeviceAndAModel) {
   EXPECT_THAT(out, HasSubstr("\"name\": \"a\\\"\\n\xef\xbf\xbd\""));
   EXPECT_EQ(gltensor("info m.onnx"), 0);
   EXPECT_THAT(out, HasSubstr("type: float32, shape: [n, 3]"));
+}
+
+class Explaining : public Command {
+ protected:
+  Explaining() {
+    ModelBuilder builder;
+    builder.input("x", {1, 3, -1, -1}).weight("w", noise({8, 3, 3, 3}));
+    builder.node("Conv", {"x", "w"}, {"c"}, named("stem"))
+        .node("Relu", {"c"}, {"r"})
+        .node("GlobalAveragePool", {"r"}, {"y"});
+    folder.write("m.onnx", builder.output("y").bytes());
+  }
+
+  /// With no driver to be found.
+  int explain(const std::string& arguments) {
+    return shell("__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent.json " GLTENSOR_COMMAND " explain m.onnx " + arguments);
+  }
+  [[nodiscard]] std::string line_with(const std::string& key) const {
+    const std::size_t start = out.find("\n  \"" + key + '"');
+    return out.substr(start, out.find_first_of(",\n", start + 1) - start);
+  }
+};
+
+TEST_F(Explaining, ShowsEachPassWithNoDriver) {
+  ASSERT_EQ(explain("--size 16x12 --glsl shaders"), 0) << err;
+  EXPECT_THAT(out, AllOf(HasSubstr("pass 1: conv + relu, [1, 8, 10, 14]\n  layers   Conv \"stem\", Relu to \"r\"\n"),
+                         HasSubstr("its reader has one too"), HasSubstr("atlas of"), ContainsRegex("passes +2\n")));
+  EXPECT_THAT(contents("shaders/program_1.frag"), testing::StartsWith("#version 300 es"));
+  const std::string by_size = out;
+  ASSERT_EQ(explain("-i " GLTENSOR_TEST_PHOTOS "/plain.png --size 16x12"), 0) << err;
+  EXPECT_EQ(out, by_size);
+  ASSERT_EQ(explain("--size 16x12 --listings"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("== after fuse"));
+  EXPECT_EQ(explain(""), 1);
+  EXPECT_THAT(err, HasSubstr("--size"));
+}
+
+TEST_F(Explaining, ReproducesThePlanOfADeviceFromItsReport) {
+  ASSERT_EQ(gltensor("bench m.onnx --size 16x12 --precision fp16 --runs 1 --json"), 0) << err;
+  const std::vector expected{line_with("renderer"), line_with("draws"), line_with("gpu_bytes")};
+  ASSERT_EQ(gltensor("info --json"), 0);
+  folder.write("phone.json", "\xef\xbb\xbf" + out + "\r\n");
+  ASSERT_EQ(explain("--size 16x12 --precision fp16 --target phone.json --json"), 0) << err;
+  EXPECT_EQ((std::vector{line_with("renderer"), line_with("draws"), line_with("gpu_bytes")}), expected);
+  EXPECT_THAT(line_with("passes") + line_with("programs"), ContainsRegex(": 2\n.*: 2$"));
+}
+
+TEST_F(Explaining, NamesWhatIsWrongWithATarget) {
+  for (const cli::KnownGpu& gpu : cli::known_gpus())
+    EXPECT_EQ(explain("--size 8x8 --target " + std::string(gpu.name)), 0) << err;
+  EXPECT_EQ(explain("--target voodoo"), 1);
+  EXPECT_THAT(err, AllOf(HasSubstr("\"voodoo\""), HasSubstr("minimal")));
+
+  ASSERT_EQ(gltensor("info --json"), 0);
+  const std::string report = out;
+  const auto with = [&](const std::string& key, const std::string& line) {
+    out = report;
+    return std::string(report).replace(report.find(line_with(key)), line_with(key).size(), line);
+  };
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {report.substr(0, 99), "parse error"},
+      {std::string("\xff\xfe{\0}\0", 6), "UTF-16"},
+      {"[1]", "it has no renderer"},
+      {with("max_inputs", R"("max_inputs": "16")"), "max_inputs is a string"},
+      {with("max_inputs", R"("max_inputs": 4294967312)"), "max_inputs is a number"},
+      {with("max_texture_size", R"("max_texture_size": 0)"), "max_texture_size is 0"}};
+  for (const auto& [bytes, cause] : faults) {
+    folder.write("t.json", bytes);
+    EXPECT_EQ(explain("--size 8x8 --target t.json"), 1);
+    EXPECT_THAT(err, HasSubstr(cause));
+  }
 }
 
 TEST_F(Command, RunsOnNamedAndUnnamedFiles) {

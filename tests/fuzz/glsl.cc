@@ -1,5 +1,5 @@
 // A filter's source: tags, the preprocessor, the declarations and the texture macros.
-#include "gl/filter_source.h"
+#include "gl/programs/filter_source.h"
 #include "shaders.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -16,11 +16,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     const gl::FilterSource source(capabilities, fragment, tags,
                                   {.vertex_shader = std::string(text.substr(fragment.size()))},
-                                  computes ? gl::glsl::Stage::compute : gl::glsl::Stage::fragment);
-    gl::glsl::Variant variant = source.default_variant();
-    for (gl::glsl::InputForm& input : variant.inputs) input = {GLTexture::FP16_COMPAT, size % 2 == 0, size % 3 == 0};
-    for (const gl::glsl::Stage stage : {gl::glsl::Stage::vertex, gl::glsl::Stage::fragment}) {
-      static_cast<void>(source.text_for(stage, variant, library, {size % 5 == 0, size % 7 == 0}));
+                                  computes ? gl::glsl::ShaderType::compute : gl::glsl::ShaderType::fragment);
+    gl::glsl::Specialization specialization = source.default_specialization();
+    for (gl::glsl::InputForm& input : specialization.inputs)
+      input = {GLTexture::FP16_COMPAT, size % 2 == 0, size % 3 == 0};
+    for (const gl::glsl::ShaderType shader_type : {gl::glsl::ShaderType::vertex, gl::glsl::ShaderType::fragment}) {
+      static_cast<void>(source.text_for(shader_type, specialization, library, {size % 5 == 0, size % 7 == 0}));
     }
   } catch (const Error&) {
     // A refusal is a right answer.

@@ -1,8 +1,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "gl/access.h"
-#include "gl/device.h"
+#include "gl/device/device.h"
+#include "gl/public/access.h"
 #include "support/host.h"
 
 namespace gltensor::test {

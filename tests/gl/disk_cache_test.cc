@@ -1,4 +1,4 @@
-#include "gl/disk_cache.h"
+#include "gl/device/disk_cache.h"
 
 #include <thread>
 

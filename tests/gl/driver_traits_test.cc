@@ -1,4 +1,4 @@
-#include "gl/driver_traits.h"
+#include "core/target.h"
 
 #include "support/host.h"
 
@@ -10,7 +10,7 @@ TEST(DriverTraits, TrustNoTimerOfADriverThatDrawsInTiles) {
     Capabilities capabilities;
     capabilities.profile = Profile::native;
     capabilities.renderer = renderer;
-    return gl::traits_of(capabilities).whole_timers;
+    return traits_of(capabilities).whole_timers;
   };
   EXPECT_TRUE(trusts("NVIDIA H200/PCIe/SSE2"));
   EXPECT_FALSE(trusts("llvmpipe (LLVM 15.0.6, 256 bits)"));

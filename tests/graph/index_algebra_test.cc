@@ -71,7 +71,7 @@ TEST(IndexAlgebra, KeepsTheValueAndTheBoundsOfRandomExpressions) {
       expected = made.back().values;
       return made.back().expr;
     };
-    const HostPtr values = fold(map({"trial", {kRows, kColumns}, DataType::int64}, element));
+    const ValuesPtr values = fold(map({"trial", {kRows, kColumns}, DataType::int64}, element));
     ASSERT_EQ(Sizes(values->data<std::int64_t>(), values->data<std::int64_t>() + values->size()), expected)
         << "trial " << trial;
   }

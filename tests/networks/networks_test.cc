@@ -3,12 +3,11 @@
 
 #include "cli/npy.h"
 #include "cli/photo.h"
+#include "cli/values.h"
+#include "core/difference.h"
 #include "core/files.h"
-#include "gl/access.h"
+#include "core/format.h"
 #include "gltensor/onnx/model.h"
-#include "graph/difference.h"
-#include "runtime/access.h"
-#include "runtime/evaluate.h"
 #include "support/gpu.h"
 
 namespace gltensor::test {
@@ -76,19 +75,20 @@ TEST_P(RealNetworks, GiveTheReferenceAnswerAtTheKnownCost) {
   const Tensor x = network.input();
   // A context of its own, which has compiled nothing yet.
   GLContext fresh({.debug = true});
-  const Tensor input = Tensor::input(fresh, x.shape());
-  Plan plan = compile({input}, Model::load(GLTENSOR_SAMPLES "/" + network.name + ".onnx")({input}), {precision});
-  const Cost cost{plan.passes().size(), fresh.stats().programs_compiled, plan.gpu_bytes()};
+  Model model = Model::load(GLTENSOR_SAMPLES "/" + network.name + ".onnx", {precision});
+  const std::shared_ptr<Plan> plan = model.plan(fresh, {x});
+  const Cost cost{plan->passes().size(), fresh.stats().programs_compiled, plan->gpu_bytes()};
+  const PlanReport explained = model.explain(fresh.capabilities(), {x});
+  EXPECT_EQ(cost, (Cost{explained.passes.size(), explained.programs.size(), explained.gpu_bytes}));
   if (fresh.capabilities().renderer.starts_with("llvmpipe")) {
     EXPECT_EQ(cost, fresh.capabilities().profile == Profile::minimal ? network.minimal : network.native);
   }
 
-  const Tensor found = plan.run({Tensor::constant(x.shape(), x.read<float>())})[0];
+  const Tensor found = plan->run({Tensor::constant(x.shape(), x.read<float>())})[0];
   const Tensor expected = answer_of(network.name);
   ASSERT_EQ(found.shape(), expected.shape());
-  const graph::Difference difference(*runtime::host_values(runtime::Access::node(found)),
-                                     *runtime::host_values(runtime::Access::node(expected)));
-  const double tolerance = in_halves ? graph::kHalfTolerance : graph::kFloatTolerance;
+  const Difference difference(cli::values_of(found), cli::values_of(expected));
+  const double tolerance = in_halves ? kHalfTolerance : kFloatTolerance;
   std::cout << text("{} has a relative L2 error of {:.2g}, of {} allowed\n", network.name, difference.relative_l2,
                     tolerance);
   EXPECT_FALSE(difference.not_finite_alike);

@@ -48,7 +48,7 @@ Message tensor_header(const std::string& name, int type, const Index& sizes) {
 }
 
 Message tensor_proto(const std::string& name, const Array& values) {
-  const graph::HostPtr data = graph::fold(runtime::Access::node(values.constant()));
+  const graph::ValuesPtr data = graph::fold(runtime::Access::node(values.constant()));
   return tensor_header(name, onnx_type(values.type), values.sizes()) +
          field(9, {data->data<char>(), data->bytes().size()});
 }

@@ -177,10 +177,10 @@ TEST(OnnxRefusal, HoldsToItsLimits) {
   EXPECT_ERROR(doubling.input("x", {1}).node("local:" + name, {"x"}, {"y"}).load(), limit_exceeded, "100000 nodes");
 
   const std::string two_nodes = filled({1}).node("Neg", {"c"}, {"y"}).output("y").bytes();
-  EXPECT_ERROR(onnx::load_program(two_nodes, {}, {.nodes = 1}), limit_exceeded, "1 nodes");
-  EXPECT_ERROR(onnx::load_program(two_nodes, {}, {.entries = 4}), limit_exceeded, "4 names");
-  EXPECT_ERROR(onnx::load_program(two_nodes, {}, {.weight_bytes = 7}), limit_exceeded, "7 bytes of weights");
-  EXPECT_ERROR(onnx::load_program(two_nodes, {}, {.file_bytes = 9}), limit_exceeded, "9 bytes");
+  EXPECT_ERROR(onnx::load_network(two_nodes, {}, {.nodes = 1}), limit_exceeded, "1 nodes");
+  EXPECT_ERROR(onnx::load_network(two_nodes, {}, {.entries = 4}), limit_exceeded, "4 names");
+  EXPECT_ERROR(onnx::load_network(two_nodes, {}, {.weight_bytes = 7}), limit_exceeded, "7 bytes of weights");
+  EXPECT_ERROR(onnx::load_network(two_nodes, {}, {.file_bytes = 9}), limit_exceeded, "9 bytes");
 }
 
 }  // namespace

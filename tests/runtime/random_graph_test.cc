@@ -297,7 +297,7 @@ class RandomGraph {
 
 /// Gives `check` each seed's graph, and a kernel variant other than the automatic one.
 void for_each_graph(Precision precision,
-                    const std::function<void(const RandomGraph&, const kernels::Variant&)>& check) {
+                    const std::function<void(const RandomGraph&, const compiler::Variant&)>& check) {
   const char* chosen = std::getenv("GLTENSOR_TEST_GRAPHS");  // NOLINT(concurrency-mt-unsafe)
   unsigned first = 0;
   unsigned count = 0;
@@ -308,14 +308,14 @@ void for_each_graph(Precision precision,
     generator().seed(seed);
     const RandomGraph graph(precision);
     SCOPED_TRACE(text("seed {}{}", seed, graph.log));
-    check(graph, kernels::kVariants[1 + seed % (kernels::kVariants.size() - 1)]);
+    check(graph, compiler::kVariants[1 + seed % (compiler::kVariants.size() - 1)]);
   }
 }
 
-void expect_right(const RandomGraph& graph, const kernels::Variant& variant, const PlanOptions& options) {
+void expect_right(const RandomGraph& graph, const compiler::Variant& variant, const PlanOptions& options) {
   const Tensors outputs{graph.outputs[0].tensor, graph.outputs[1].tensor};
   const Tensors results =
-      runtime::Access::compile(graph.placeholders, outputs, runtime::all_with(variant, options)).run(graph.data);
+      runtime::Access::compile(graph.placeholders, outputs, compiler::all_with(variant, options)).run(graph.data);
   for (int i = 0; i < 2; ++i) {
     EXPECT_TRUE(agree(Array::of(results[i]), graph.outputs[i].array, graph.outputs[i].error))
         << (options.fuse ? "fused, " : "unfused, ") << variant.name << ", output " << i;
@@ -325,10 +325,10 @@ void expect_right(const RandomGraph& graph, const kernels::Variant& variant, con
 class RandomGraphs : public testing::TestWithParam<Precision> {};
 
 TEST_P(RandomGraphs, AgreeWithTheReference) {
-  for_each_graph(GetParam(), [](const RandomGraph& graph, const kernels::Variant& variant) {
-    expect_right(graph, kernels::kVariants[0], {GetParam()});
+  for_each_graph(GetParam(), [](const RandomGraph& graph, const compiler::Variant& variant) {
+    expect_right(graph, compiler::kVariants[0], {GetParam()});
     expect_right(graph, variant, {GetParam()});
-    expect_right(graph, kernels::kVariants[0], {GetParam(), false});
+    expect_right(graph, compiler::kVariants[0], {GetParam(), false});
   });
 }
 

@@ -138,5 +138,16 @@ TEST(Mistakes, ThrowAtTheCallAndNameTheOperatorAndBothShapes) {
   EXPECT_ERROR(image.write_to(texture), shape_mismatch, "[1, 3, 4, 4]", "[4, 4, 4]");
 }
 
+TEST(Tensor, WaitComputesItAndLeavesItOnTheGpu) {
+  const Tensor y = reshape(Tensor::from(context(), {4}, ramp(4)) * 2, {2, 2});
+  const std::uint64_t before = context().stats().draws;
+  y.wait();
+  EXPECT_EQ(context().stats().draws, before + 1);
+  y.wait();
+  EXPECT_THAT(y.read<float>(), testing::ElementsAre(0, 2, 4, 6));
+  EXPECT_EQ(context().stats().draws, before + 1);
+  EXPECT_ERROR(Tensor::input(context(), {4}).wait(), unbound, "placeholder");
+}
+
 }  // namespace
 }  // namespace gltensor::test

@@ -1,6 +1,7 @@
-#include "gl/access.h"
+#include "gl/public/access.h"
 #include "runtime/access.h"
 #include "runtime/resident.h"
+#include "runtime/tuning_cache.h"
 #include "support/folder.h"
 #include "support/host.h"
 #include "support/reference.h"
@@ -28,7 +29,9 @@ struct TunedNetwork {
   Tensor output;
 };
 
-runtime::Winners& winners_of(GLContext& owner) { return gl::Access::device(owner)->service<runtime::Winners>(); }
+runtime::TuningCache& tuning_cache_of(GLContext& owner) {
+  return gl::Access::device(owner)->service<runtime::TuningCache>();
+}
 
 TEST(Tuner, TriesEachVariantAndStoresAWinnerForEachKindOfLayer) {
   const Folder folder;
@@ -37,14 +40,14 @@ TEST(Tuner, TriesEachVariantAndStoresAWinnerForEachKindOfLayer) {
   const auto result = [&] { return Array::of(compile({network.input}, {network.output}).run({network.sample})[0]); };
   const Array before = result();
   const TuningReport report = network.tune(1h);
-  EXPECT_EQ(report.variants_tried, std::ssize(kernels::kVariants) - 1);
+  EXPECT_EQ(report.variants_tried, std::ssize(compiler::kVariants) - 1);
   EXPECT_THAT(report.rejected, testing::IsEmpty());
   EXPECT_TRUE(agree(result(), before, 1e-5 * before.largest()));
 
   ASSERT_EQ(report.layers.size(), 2U);
   GLContext later({.cache_folder = folder / "c"});
   for (const TunedLayer& layer : report.layers) {
-    EXPECT_EQ(winners_of(later).find(layer.layer, Precision::fp32).name, layer.variant);
+    EXPECT_EQ(tuning_cache_of(later).find(layer.layer, Precision::fp32).name, layer.variant);
   }
 }
 
@@ -52,26 +55,26 @@ TEST(Tuner, StartsNoVariantOnceItsBudgetIsSpent) {
   GLContext owner;
   const TuningReport report = TunedNetwork(owner).tune(0s);
   EXPECT_EQ(report.variants_tried, 0);
-  EXPECT_EQ(report.variants_left, std::ssize(kernels::kVariants) - 1);
+  EXPECT_EQ(report.variants_left, std::ssize(compiler::kVariants) - 1);
   EXPECT_THAT(report.layers, testing::Each(testing::Field(&TunedLayer::variant, "automatic")));
 }
 
 TEST(Tuner, APlanInALaterContextTakesTheStoredVariant) {
   const Folder folder;
-  const auto layout_with = [&](const kernels::Variant* winner) {
+  const auto layout_with = [&](const compiler::Variant* winner) {
     GLContext first({.cache_folder = folder / "c"});
     const Tensor weights = noise({16, 16, 1, 1}).constant();
     const auto layer = [&](GLContext& owner) {
       return conv2d(Tensor::from(owner, {1, 16, 5, 6}, ramp(16 * 5 * 6)), weights);
     };
-    if (winner) winners_of(first).store(runtime::Access::node(layer(first))->signature, Precision::fp32, *winner);
+    if (winner) tuning_cache_of(first).store(runtime::Access::node(layer(first))->signature, Precision::fp32, *winner);
     GLContext later({.cache_folder = folder / "c"});
     return runtime::resident_of(*runtime::Access::node(eval({layer(later)})[0]))->layout;
   };
-  const kernels::Layout untuned = layout_with(nullptr);
-  const kernels::Variant stored{"texture 8x1"};
+  const compiler::Layout untuned = layout_with(nullptr);
+  const compiler::Variant stored{"texture 8x1"};
   EXPECT_NE(layout_with(&stored), untuned);
-  const kernels::Variant unknown{"from a later release"};
+  const compiler::Variant unknown{"from a later release"};
   EXPECT_EQ(layout_with(&unknown), untuned);
 }
 

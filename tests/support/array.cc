@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "graph/host_data.h"
+#include "core/host_data.h"
 #include "runtime/access.h"
 
 namespace gltensor::test {
@@ -22,11 +22,10 @@ std::vector<double> read_as(const Tensor& tensor) {
 
 template <class Make>
 Tensor to_tensor(const Array& array, const Make& make) {
-  graph::HostData data(array.type, array.values.size());
+  HostData data(array.type, array.values.size());
   for (std::size_t i = 0; i < data.size(); ++i) {
     const double value = array.values[i];
-    data.set(
-        i, is_floating(array.type) ? graph::from_float(static_cast<float>(value)) : static_cast<graph::Scalar>(value));
+    data.set(i, is_floating(array.type) ? from_float(static_cast<float>(value)) : static_cast<Scalar>(value));
   }
   return make(HostSpan(data.data(), data.size(), array.type));
 }
@@ -146,7 +145,7 @@ testing::AssertionResult agree_to_rounding(const Array& actual, const Array& exp
   return agree(actual, expected, mean * error, error);
 }
 
-Array run_plan(const std::vector<Array>& inputs, const Graph& graph, const runtime::Tuning& tuning) {
+Array run_plan(const std::vector<Array>& inputs, const Graph& graph, const compiler::Tuning& tuning) {
   Tensors placeholders;
   Tensors data;
   for (const Array& input : inputs) {

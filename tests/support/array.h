@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "runtime/tuning.h"
+#include "compiler/compile.h"
 #include "support/gpu.h"
 
 namespace gltensor::test {
@@ -51,7 +51,7 @@ using Tensors = std::vector<Tensor>;
 using Graph = std::function<Tensor(const Tensors&)>;
 
 /// Runs `graph` as a plan with a placeholder for each input.
-Array run_plan(const std::vector<Array>& inputs, const Graph& graph, const runtime::Tuning& tuning = {});
+Array run_plan(const std::vector<Array>& inputs, const Graph& graph, const compiler::Tuning& tuning = {});
 
 /// Compares a graph with `expected`, to rounding, in each way that it can be run: at once from data, folded from
 /// constants, and as a plan in half storage, fused and not.

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/format.h"
-#include "gl/access.h"
-#include "gl/device.h"
+#include "gl/device/device.h"
+#include "gl/public/access.h"
 
 namespace gltensor::test {
 namespace {
@@ -36,7 +36,7 @@ GLContext& context() {
 GLContext with_traits_of(const std::string& renderer, GLContext owner) {
   Capabilities pretended = owner.capabilities();
   pretended.renderer = renderer;
-  gl::Access::device(owner)->set_traits(gl::traits_of(pretended));
+  gl::Access::device(owner)->set_traits(traits_of(pretended));
   return owner;
 }
 

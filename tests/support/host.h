@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gl/glad_loader.h"
-#include "gl/headless.h"
+#include "gl/platform/glad_loader.h"
+#include "gl/platform/headless.h"
 #include "support/gpu.h"
 
 namespace gltensor::test {

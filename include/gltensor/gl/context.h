@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "gltensor/core/capabilities.h"
 #include "gltensor/core/error.h"
 #include "gltensor/core/log.h"
-#include "gltensor/gl/capabilities.h"
 
 namespace gltensor {
 

@@ -6,17 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "gltensor/core/rect.h"
 #include "gltensor/gl/shader.h"
 
 namespace gltensor {
-
-/// Texels from (x, y) up to but not including (x + width, y + height).
-struct Rect {
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-};
 
 struct FilterOptions {
   /// Replaces the stock vertex shader, and takes the same tags. It draws a quad.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "gltensor/core/host_span.h"
+#include "gltensor/core/storage_types.h"
 #include "gltensor/gl/context.h"
 #include "gltensor/gl/pbo.h"
 #include "gltensor/gl/texel_view.h"
@@ -31,19 +32,8 @@ struct TextureOptions {
 };
 
 /// A texture that filters read and write. Move-only; one that was moved from throws `invalid_state` when used.
-class GLTexture {
+class GLTexture : public StorageTypes {
  public:
-  enum Type {
-    FP16,         ///< RGBA16F. A new texture becomes `FP16_COMPAT` where that is not renderable.
-    FP16_COMPAT,  ///< Four halves in RG32UI.
-    FP32,         ///< RGBA32F. A new texture becomes `FP32_COMPAT` where that is not renderable.
-    FP32_COMPAT,  ///< The bits of four floats in RGBA32UI.
-    UI8,          ///< RGBA8, which shaders see as 0 to 1.
-    R8,
-    RG8,
-    I32,  ///< RGBA32I. The texture macros give and take `ivec4` for it.
-  };
-
   GLTexture(GLTexture&& other) noexcept;
   GLTexture& operator=(GLTexture&& other) noexcept;
   GLTexture(const GLTexture&) = delete;
@@ -118,7 +108,5 @@ class GLExternalTexture : public GLTexture {
  private:
   using GLTexture::GLTexture;
 };
-
-[[nodiscard]] std::string_view to_string(GLTexture::Type type) noexcept;
 
 }  // namespace gltensor

@@ -20,6 +20,9 @@ struct PassInfo {
   /// Two for each multiply-add of a convolution or matrix product, one for each step of another reduction, and
   /// otherwise one for each result.
   double operations = 0;
+  std::int64_t work = 0;  ///< Its part of `Plan::work`. A slice of that much is this whole pass.
+  /// The layers of a model that it computes, as messages name them. A layer may be in several passes.
+  std::vector<std::string> layers{};
 };
 
 class PlanRun;

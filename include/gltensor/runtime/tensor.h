@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gltensor/core/host_span.h"
+#include "gltensor/core/plan_options.h"
 #include "gltensor/core/shape.h"
 #include "gltensor/gl/context.h"
 #include "gltensor/gl/texture.h"
@@ -24,18 +25,6 @@ struct Node;
 namespace runtime {
 struct Access;
 }
-
-/// How float32 tensors are stored between passes. Arithmetic is in float32 either way.
-enum class Precision {
-  fp32,
-  fp16,  ///< Half the memory and traffic. The results of reductions, and tensors of a few elements, stay float32.
-};
-
-struct PlanOptions {
-  Precision precision = Precision::fp32;
-  /// Off, every primitive has a pass of its own, which helps to find the one at fault.
-  bool fuse = true;
-};
 
 /// An immutable row-major array, and a cheap handle to copy.
 ///
@@ -96,6 +85,9 @@ class Tensor {
 
   /// Starts what `read` does, and returns at once. Any number may be in flight, and none needs the tensor any more.
   [[nodiscard]] TensorRead read_async() const;
+
+  /// Computes the values if need be, and waits for them as `read` does, but leaves them on the GPU.
+  void wait() const;
 
   /// The same values, computed now and held on the GPU. It does not wait for the GPU. A constant stays on the CPU.
   [[nodiscard]] Tensor eval(const PlanOptions& options = {}) const;

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gl/glsl/tokens.h"
-#include "gltensor/gl/capabilities.h"
+#include "gltensor/core/capabilities.h"
 
 namespace gltensor::gl::glsl {
 

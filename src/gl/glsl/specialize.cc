@@ -3,13 +3,12 @@
 #include <utility>
 
 #include "core/integers.h"
-#include "gl/storage.h"
 #include "shaders.h"
 
 namespace gltensor::gl::glsl {
 namespace {
 
-std::string_view value_type(GLTexture::Type type) { return type == GLTexture::I32 ? "ivec4" : "vec4"; }
+std::string_view value_type(StorageType type) { return type == StorageType::I32 ? "ivec4" : "vec4"; }
 
 std::string_view function_suffix(const Storage& storage) {
   return storage.components == Components::floating ? "floats" : storage.name;
@@ -17,12 +16,13 @@ std::string_view function_suffix(const Storage& storage) {
 
 class Specializer {
  public:
-  Specializer(const Interface& interface, const Variant& variant, Adaptations adaptations)
-      : interface_(interface), variant_(variant), adaptations_(adaptations) {}
+  Specializer(const Interface& interface, const Specialization& specialization, Adaptations adaptations)
+      : interface_(interface), specialization_(specialization), adaptations_(adaptations) {}
 
-  Tokens run(TokenSpan code, Stage stage) {
+  Tokens run(TokenSpan code, ShaderType shader_type) {
     const auto adapts = [](const Variable& output) { return output.adapts(); };
-    wraps_main_ = stage == Stage::fragment && std::any_of(interface_.outputs.begin(), interface_.outputs.end(), adapts);
+    wraps_main_ = shader_type == ShaderType::fragment &&
+                  std::any_of(interface_.outputs.begin(), interface_.outputs.end(), adapts);
     rewrite(code, 0);
     if (wraps_main_) add_main();
     return std::move(result_);
@@ -61,9 +61,9 @@ class Specializer {
     const Token& name = declarator[0];
     const Variable* input = find(interface_.inputs, name.text);
     if (!input) fail_at(name.line, "an input must be declared in a statement of its own, outside any function");
-    const InputForm& form = variant_.inputs[index_of(*input)];
+    const InputForm& form = specialization_.inputs[index_of(*input)];
     if (form.emulates_sampling || input->is_table) {
-      add(text("uniform highp ivec3 {}", facts_uniform(index_of(*input))), name);
+      add(text("uniform highp ivec3 {}", parameters_uniform(index_of(*input))), name);
       append(result_, declarator.subspan(1));
       add(";", name);
     }
@@ -77,9 +77,9 @@ class Specializer {
   void declare_output(const Token& name) {
     const Variable* output = find(interface_.outputs, name.text);
     if (!output) fail_at(name.line, "TEXTURE_OUTPUT must be a statement of its own, outside any function");
-    const bool drawn = output->location < count_of(variant_.outputs);
-    add(text("highp {0} {1} = {0}(0)", value_type(drawn ? variant_.outputs[output->location] : GLTexture::FP32),
-             name.text),
+    const bool drawn = output->location < count_of(specialization_.outputs);
+    add(text("highp {0} {1} = {0}(0)",
+             value_type(drawn ? specialization_.outputs[output->location] : StorageType::FP32), name.text),
         name);
   }
 
@@ -93,7 +93,8 @@ class Specializer {
     const TokenSpan texture = arguments[0];
     const Variable* input = find(interface_.inputs, texture[0].text);
     // A sampler that the user declared, or a function's parameter, is read as it is.
-    const InputForm form = input && input->adapts() ? variant_.inputs[index_of(*input)] : InputForm{GLTexture::FP32};
+    const InputForm form =
+        input && input->adapts() ? specialization_.inputs[index_of(*input)] : InputForm{StorageType::FP32};
     const Storage& storage = storage_of(form.type);
     const bool loads = macro == "TEXTURE_LOAD";
     const bool emulated = !loads && form.emulates_sampling;
@@ -105,13 +106,13 @@ class Specializer {
     append(result_, texture);
     add(",", macro);
     rewrite(arguments[1], depth + 1);
-    if (emulated) add_facts(*input, texture);
+    if (emulated) add_parameters(*input, texture);
     add(loads ? ", 0))" : "))", macro);
   }
 
   /// As a call's last argument. `texture` names the input, or one element of it.
-  void add_facts(const Variable& input, TokenSpan texture) {
-    add(", " + facts_uniform(index_of(input)), texture[0]);
+  void add_parameters(const Variable& input, TokenSpan texture) {
+    add(", " + parameters_uniform(index_of(input)), texture[0]);
     append(result_, texture.subspan(1));
   }
 
@@ -120,14 +121,14 @@ class Specializer {
     const Variable* input = find(interface_.inputs, table[0].text);
     if (!input || !input->is_table) fail_at(macro.line, "{} takes a table that LUT_INPUT declares", macro.text);
     if (macro == "LUT_LOOKUP") {
-      add(text("gt_lookup_{}(", function_suffix(storage_of(variant_.inputs[index_of(*input)].type))), macro);
+      add(text("gt_lookup_{}(", function_suffix(storage_of(specialization_.inputs[index_of(*input)].type))), macro);
       append(result_, table);
       add(",", macro);
     } else {
       add("gt_table_contains(", macro);
     }
     rewrite(arguments[1], depth + 1);
-    add_facts(*input, table);
+    add_parameters(*input, table);
     add(")", macro);
   }
 
@@ -135,10 +136,10 @@ class Specializer {
     std::string declarations;
     std::string stores;
     for (const Variable& output : interface_.outputs) {
-      if (!output.adapts() || output.location >= count_of(variant_.outputs)) continue;
-      const Storage& storage = storage_of(variant_.outputs[output.location]);
+      if (!output.adapts() || output.location >= count_of(specialization_.outputs)) continue;
+      const Storage& storage = storage_of(specialization_.outputs[output.location]);
       declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
-      const bool packs = storage.type == GLTexture::FP16 && adaptations_.rounds_by_packing;
+      const bool packs = storage.type == StorageType::FP16 && adaptations_.rounds_by_packing;
       stores +=
           text("gt_out{} = {}({});", output.location, packs ? "gt_round_by_packing" : storage.encode, output.name);
       if (sizes_.empty()) continue;
@@ -151,7 +152,7 @@ class Specializer {
   }
 
   const Interface& interface_;
-  const Variant& variant_;
+  const Specialization& specialization_;
   Adaptations adaptations_;
   bool wraps_main_ = false;
   std::string sizes_;  // a sum that names each sampler to keep
@@ -160,7 +161,17 @@ class Specializer {
 
 }  // namespace
 
-std::string facts_uniform(std::size_t input) { return text("gt_facts{}", input); }
+StorageType read_as(const Storage& storage) {
+  return storage.components == Components::floating ? StorageType::FP32 : storage.type;
+}
+StorageType written_as(const Storage& storage) { return storage.encode.empty() ? read_as(storage) : storage.type; }
+
+Adaptations adaptations_for(const DriverTraits& traits, bool debug) {
+  return {
+      .checks_fetches = debug, .keeps_samplers = traits.needs_live_samplers, .rounds_by_packing = traits.packs_halves};
+}
+
+std::string parameters_uniform(std::size_t input) { return text("gt_parameters{}", input); }
 
 std::string sampler_type(const InputForm& form) {
   if (form.is_external) return "samplerExternalOES";
@@ -169,14 +180,14 @@ std::string sampler_type(const InputForm& form) {
   return text("{}sampler2D{}", prefix, form.is_array_texture ? "Array" : "");
 }
 
-std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
-                       const Library& library, Adaptations adaptations) {
-  const Tokens code = Specializer(interface, variant, adaptations).run(unit.code, stage);
+std::string specialize(const Unit& unit, ShaderType shader_type, const Interface& interface,
+                       const Specialization& specialization, const Library& library, Adaptations adaptations) {
+  const Tokens code = Specializer(interface, specialization, adaptations).run(unit.code, shader_type);
   Tokens whole = generated(shaders::kPrecision);
   append(whole, library.needed_by(code));
   append(whole, code);
-  const bool has_external =
-      std::any_of(variant.inputs.begin(), variant.inputs.end(), [](const InputForm& form) { return form.is_external; });
+  const bool has_external = std::any_of(specialization.inputs.begin(), specialization.inputs.end(),
+                                        [](const InputForm& form) { return form.is_external; });
   return text("#version {} es\n{}{}{}", unit.version,
               has_external ? "#extension GL_OES_EGL_image_external_essl3 : require\n" : "", unit.directives,
               print(whole));

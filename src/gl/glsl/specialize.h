@@ -4,6 +4,8 @@
 #include <map>
 #include <string>
 
+#include "core/storage.h"
+#include "core/target.h"
 #include "gl/glsl/interface.h"
 #include "gl/glsl/library.h"
 #include "gl/glsl/preprocessor.h"
@@ -11,7 +13,7 @@
 namespace gltensor::gl::glsl {
 
 struct InputForm {
-  GLTexture::Type type = GLTexture::FP16;
+  StorageType type = StorageType::FP16;
   bool is_array_texture = false;
   bool emulates_sampling = false;
   bool is_external = false;
@@ -19,21 +21,25 @@ struct InputForm {
   bool operator==(const InputForm&) const = default;
 };
 
-/// What a program is specialised for.
-struct Variant {
-  std::vector<InputForm> inputs;         ///< For each of the interface's inputs.
-  std::vector<GLTexture::Type> outputs;  ///< For each location that is drawn to.
+// Storages that take the same shader text share a program, under the name of FP32.
+StorageType read_as(const Storage& storage);
+StorageType written_as(const Storage& storage);
 
-  bool operator==(const Variant&) const = default;
+/// What a program is specialised for.
+struct Specialization {
+  std::vector<InputForm> inputs;     ///< For each of the interface's inputs.
+  std::vector<StorageType> outputs;  ///< For each location that is drawn to.
+
+  bool operator==(const Specialization&) const = default;
 };
 
-/// The `ivec3` uniform that carries an input's filter and wrap modes to emulated sampling, or a table's facts to
+/// The `ivec3` uniform that carries an input's filter and wrap modes to emulated sampling, or a table's parameters to
 /// lookups.
-std::string facts_uniform(std::size_t input);
+std::string parameters_uniform(std::size_t input);
 /// The sampler type that suits a texture.
 std::string sampler_type(const InputForm& form);
 
-enum class Stage { vertex, fragment, compute };
+enum class ShaderType { vertex, fragment, compute };
 
 struct Adaptations {
   bool checks_fetches = false;     ///< A `TEXTURE_LOAD` out of range gives NaN.
@@ -42,8 +48,11 @@ struct Adaptations {
   bool rounds_by_packing = false;
 };
 
+/// Those that suit any shader.
+Adaptations adaptations_for(const DriverTraits& traits, bool debug);
+
 /// The text for the driver.
-std::string specialize(const Unit& unit, Stage stage, const Interface& interface, const Variant& variant,
-                       const Library& library, Adaptations adaptations);
+std::string specialize(const Unit& unit, ShaderType shader_type, const Interface& interface,
+                       const Specialization& specialization, const Library& library, Adaptations adaptations);
 
 }  // namespace gltensor::gl::glsl

@@ -1,21 +1,13 @@
+#include "model/quantized.h"
+
 #include "onnx/ops/windows.h"
 
 namespace gltensor::onnx {
 namespace {
 
-// Products of 8-bit values are summed as floats, which is exact up to 2^24. Scaling them by a power of two keeps that,
-// and keeps the sums in the range of half storage.
-constexpr double kProductScale = 1.0 / 256;
-
 Tensor as_real(const Tensor& x) { return cast(x, DataType::float32); }
 
-/// A scale or a zero point, ready to broadcast: a single value as a scalar, and a list along `axis` of `rank` axes.
-Tensor along(const Tensor& parameter, int axis, int rank) {
-  if (parameter.shape().elements() == 1) return reshape(parameter, {});
-  return parameter.shape().rank() == 1 ? aligned(parameter, std::max(axis, 0), rank) : parameter;
-}
-
-/// The same for QuantizeLinear and DequantizeLinear, where a value may also serve a block of elements.
+/// A scale or a zero point, ready to broadcast. A value may serve all elements, a slice of them, or a block.
 Tensor granular(const Arguments& node, const Tensor& parameter) {
   if (parameter.shape().elements() == 1) return reshape(parameter, {});
   const int axis = node.rank() == 1 ? 0 : node.axis(1);
@@ -48,56 +40,33 @@ Tensor import_dequantize(const Arguments& node) {
 }
 
 /// An operand of a QLinear operator, whose parameters are the inputs NAME_scale and NAME_zero_point.
-struct Quantized {
-  Quantized(const Arguments& node, const std::string& name, int axis = 0)
-      : values(node.tensor(name)),
-        scale(as_real(node.tensor(name + "_scale"))),
-        zero(node.tensor(name + "_zero_point")) {
-    const Tensor& model = values ? values : node.x();
-    const int rank = model.shape().rank();
-    scale = along(scale, axis < 0 ? axis + rank : axis, rank);
-    zero = zero ? along(zero, axis < 0 ? axis + rank : axis, rank) : full({}, 0, model.type());
-  }
-
-  [[nodiscard]] Tensor real() const { return dequantize(values, scale, zero); }
-  /// Its distance from the zero point, times `factor`.
-  [[nodiscard]] Tensor steps(double factor = 1) const { return dequantize(values, factor, zero); }
-
-  Tensor values;
-  Tensor scale;
-  Tensor zero;
-};
-
-/// Sums of products of steps, which were scaled by `kProductScale`, in the output's quantisation.
-Tensor requantize(const Arguments& node, const Tensor& sums, const Tensor& scale) {
-  const Quantized y(node, "y");
-  // One factor, as integer runtimes have it, so that ties round the same way.
-  return quantize(sums * (scale / y.scale / kProductScale), 1, y.zero);
+model::Quantized quantized(const Arguments& node, const std::string& name, int axis = 0) {
+  const Tensor values = node.tensor(name);
+  const Tensor zero = node.tensor(name + "_zero_point");
+  const Tensor& like = values ? values : node.x();
+  const int rank = like.shape().rank();
+  if (axis < 0) axis += rank;
+  return {values, model::along(as_real(node.tensor(name + "_scale")), axis, rank),
+          zero ? model::along(zero, axis, rank) : full({}, 0, like.type())};
 }
 
 Tensor import_qlinear_conv(const Arguments& node) {
-  const Quantized x(node, "x", 1);
-  const Quantized w(node, "w");
-  const Tensor bias = node.has("b") ? as_real(node.tensor("b")) * kProductScale : Tensor();
-  const Tensor sums = conv(x.steps(), w.steps(kProductScale), bias, conv_options(node, w.values.shape()));
-  return requantize(node, sums, reshape(x.scale, {}) * along(reshape(w.scale, -1), 1, node.rank()));
+  const model::Quantized w = quantized(node, "w");
+  return quantized_conv(quantized(node, "x", 1), w, node.tensor("b"), conv_options(node, w.values.shape()),
+                        quantized(node, "y"));
 }
 
 Tensor import_qlinear_matmul(const Arguments& node) {
-  const Quantized a(node, "a", -2);
-  const Quantized b(node, "b", -1);
-  return requantize(node, matmul(a.steps(), b.steps(kProductScale)), a.scale * b.scale);
+  return quantized_matmul(quantized(node, "a", -2), quantized(node, "b", -1), quantized(node, "y"));
 }
 
 Tensor import_qlinear_add(const Arguments& node) {
-  const Quantized y(node, "y");
-  return quantize(Quantized(node, "a").real() + Quantized(node, "b").real(), y.scale, y.zero);
+  return quantized_add(quantized(node, "a"), quantized(node, "b"), quantized(node, "y"));
 }
 
 Tensor import_qlinear_pool(const Arguments& node) {
-  const Quantized x(node, "x");
   const Sizes axes = node.flag("channels_last") ? axis_range(1, node.rank() - 1) : spatial_axes(node.x());
-  return requantize(node, mean(x.steps(kProductScale), axes, {.keep_dims = true}), x.scale);
+  return quantized_mean(quantized(node, "x"), axes, quantized(node, "y"));
 }
 
 }  // namespace

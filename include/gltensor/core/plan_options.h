@@ -1,0 +1,17 @@
+#pragma once
+
+namespace gltensor {
+
+/// How float32 tensors are stored between passes. Arithmetic is in float32 either way.
+enum class Precision {
+  fp32,
+  fp16,  ///< Half the memory and traffic. The results of reductions, and tensors of a few elements, stay float32.
+};
+
+struct PlanOptions {
+  Precision precision = Precision::fp32;
+  /// Off, every primitive has a pass of its own, which helps to find the one at fault.
+  bool fuse = true;
+};
+
+}  // namespace gltensor

@@ -1,0 +1,146 @@
+// Models, whatever their format. They are in the library `gltensor::onnx`, and `gltensor.h` does not include this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gltensor/runtime/explain.h"
+#include "gltensor/runtime/tune.h"
+
+namespace gltensor {
+
+struct Dimension {
+  std::optional<std::int64_t> size{};  ///< Unset if it is symbolic.
+  std::string name{};                  ///< A symbolic size's, if it has one.
+};
+
+/// An input or an output, as the model declares it.
+struct TensorInfo {
+  std::string name;
+  DataType type = DataType::float32;
+  std::optional<std::vector<Dimension>> dimensions{};  ///< Unset if even their number is open.
+  /// An input whose values decide a shape, as Reshape's second does. They are read on the host.
+  bool decides_shapes = false;
+
+  /// Throws `shape_mismatch` unless every size is fixed.
+  [[nodiscard]] Shape shape() const;
+};
+
+/// As "float32 [batch, 3, 224, 224]".
+[[nodiscard]] std::string to_string(const TensorInfo& info);
+
+struct ModelOptions {
+  /// For `Model::run`. A quantised model ignores it: its tensors are bytes, and rounding its floats would change them.
+  Precision precision = Precision::fp32;
+  /// How many plans `Model::run` keeps. The one used longest ago makes way for a new one.
+  std::size_t max_plans = 4;
+  /// The only folder that external data is read from. By default it is the file's, and a model in memory has none.
+  std::filesystem::path data_folder{};
+};
+
+/// What a model is made of. A layer is one node of its file, with functions expanded.
+struct ModelInfo {
+  std::string producer{};
+  std::int64_t opset = 0;
+  std::int64_t weights = 0;                ///< The elements of all its tensors.
+  std::map<std::string, int> operators{};  ///< How many layers have each.
+  /// It quantises more than once, so that one step of difference in a value spreads through the layers after it.
+  bool is_quantized = false;
+  bool has_halves = false;  ///< In its weights or its outputs.
+};
+
+using TensorsByName = std::map<std::string, Tensor, std::less<>>;
+
+struct LayerResult {
+  std::string layer;            ///< As messages name it.
+  std::vector<Tensor> outputs;  ///< On the GPU. Those that are made of constants alone are left out.
+};
+
+/// A model that runs one layer at a time, to look at the values in between. Move-only. It keeps the model's weights,
+/// and the results that later layers need.
+class LayerRun {
+ public:
+  LayerRun(LayerRun&& other) noexcept;
+  LayerRun& operator=(LayerRun&& other) noexcept;
+  LayerRun(const LayerRun&) = delete;
+  LayerRun& operator=(const LayerRun&) = delete;
+  ~LayerRun();
+
+  /// Computes the next layer, fused with no other. Nothing after the last. Throws as `Model::run` does.
+  std::optional<LayerResult> next();
+
+ private:
+  friend class Model;
+  struct Impl;
+  explicit LayerRun(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// A model's graph and weights. Move-only, and it belongs to no context.
+///
+/// Loading throws `bad_file`, `limit_exceeded`, or `unsupported` with every node that cannot run. If the inputs' shapes
+/// are all fixed, it also throws what the operators would for them.
+class Model {
+ public:
+  [[nodiscard]] static Model load(const std::filesystem::path& file, const ModelOptions& options = {});
+  /// `bytes` is not used after the call.
+  [[nodiscard]] static Model from_memory(std::span<const std::byte> bytes, const ModelOptions& options = {});
+
+  Model(Model&& other) noexcept;
+  Model& operator=(Model&& other) noexcept;
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  ~Model();
+
+  /// Without the weights, which some files list as inputs too.
+  [[nodiscard]] const std::vector<TensorInfo>& inputs() const;
+  [[nodiscard]] const std::vector<TensorInfo>& outputs() const;
+  /// Positions in those lists. Each throws `unknown_name`, with the names that there are.
+  [[nodiscard]] std::size_t input_index(std::string_view name) const;
+  [[nodiscard]] std::size_t output_index(std::string_view name) const;
+  [[nodiscard]] const ModelInfo& info() const;
+
+  /// Takes a tensor for each input, from the host or on the GPU, and returns as `Plan::run` does. It compiles a plan
+  /// for each new combination of context, shapes, and values that decide shapes. One thread at a time may call it.
+  /// Throws `shape_mismatch` or `type_mismatch` with the name of the input or node, and as `compile` does.
+  std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
+  /// The same by name. It also throws `unknown_name`, and `unbound` for an input that is missing.
+  TensorsByName run_by_name(GLContext& context, const TensorsByName& inputs);
+  /// The same for debugging, with each layer's results stored in `precision`.
+  [[nodiscard]] LayerRun run_by_layer(GLContext& context, const std::vector<Tensor>& inputs, Precision precision) const;
+
+  /// The plan that `run` uses for inputs like these, shared with the model. It takes all the inputs, and ignores those
+  /// that decide shapes. Null if the model's shapes depend on its data. Throws as `run` does.
+  [[nodiscard]] std::shared_ptr<Plan> plan(GLContext& context, const std::vector<Tensor>& inputs);
+
+  // Each of the next three throws as `run` does, and `unsupported` if the model's shapes depend on its data.
+
+  /// `Plan::profile` for that plan. Each pass names the layers that it computes.
+  [[nodiscard]] std::vector<PassInfo> profile(GLContext& context, const std::vector<Tensor>& inputs);
+  /// `gltensor::explain` for that plan, on any device and with no context. Only the inputs' shapes and types count, and
+  /// the values of those that decide shapes.
+  [[nodiscard]] PlanReport explain(const Capabilities& device, const std::vector<Tensor>& inputs) const;
+  /// `gltensor::tune` for that plan. Later runs use the winners.
+  TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
+
+  /// The model as an operator: it only records, so it takes placeholders, and fuses with the work around it.
+  /// Throws as `run` does, and `unbound` if a placeholder would decide a shape.
+  [[nodiscard]] std::vector<Tensor> operator()(const std::vector<Tensor>& inputs) const;
+
+ private:
+  struct Impl;
+  explicit Model(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace gltensor

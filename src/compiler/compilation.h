@@ -1,0 +1,28 @@
+// What the graph passes work on. Each fills in its own part, from those before it.
+#pragma once
+
+#include <vector>
+
+#include "compiler/compile.h"
+#include "compiler/layout_choice.h"
+
+namespace gltensor::compiler {
+
+struct Compilation {
+  Graph graph;
+  const Target& target;
+  const Tuning& tuning;
+
+  std::vector<graph::Stage> stages{};
+  // One for each stage.
+  std::vector<const Variant*> variants{};
+  std::vector<Method> methods{};
+  Layouts layouts{};
+  Blueprint blueprint{};  ///< It has a pass for each stage.
+};
+
+void lay_out(Compilation& compilation);
+void write_shaders(Compilation& compilation);
+void place(Compilation& compilation);
+
+}  // namespace gltensor::compiler

@@ -1,0 +1,94 @@
+#include "compiler/compile.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "compiler/compilation.h"
+#include "compiler/listings.h"
+#include "core/format.h"
+#include "graph/fold.h"
+#include "graph/fusion.h"
+#include "graph/record.h"
+#include "graph/rewrite.h"
+
+namespace gltensor::compiler {
+namespace {
+
+using graph::Node;
+using graph::NodePtr;
+
+/// Each output needs a texture that a pass of each run writes. One that would have none is copied.
+void separate_outputs(Graph& graph) {
+  std::unordered_set<const Node*> seen;
+  for (NodePtr& output : graph.outputs) {
+    const bool is_computed = !is_leaf(*output, graph.repeated) && (output->varies || !graph.repeated);
+    if (is_computed && seen.insert(output.get()).second) continue;
+    const auto copy = graph::copy_of(output);
+    copy->is_gpu_work = true;
+    copy->varies = copy->varies || graph.repeated;
+    output = copy;
+  }
+}
+
+/// The values stay with their nodes.
+void fold_constants(Compilation& compilation) {
+  const auto is_given = [&](const Node& node) { return is_leaf(node, compilation.graph.repeated); };
+  const auto inputs_of = [&](const Node& node) { return is_given(node) ? std::vector<NodePtr>() : node.inputs; };
+  for (const NodePtr& node : sorted(compilation.graph.outputs, inputs_of)) {
+    if (node->is_constant() && is_given(*node)) fold(node);
+  }
+}
+
+void rewrite_graph(Compilation& compilation) { compilation.graph.outputs = rewrite(compilation.graph.outputs); }
+
+void check_placeholders(const Compilation& compilation) {
+  const std::unordered_set<NodePtr> inputs(compilation.graph.inputs.begin(), compilation.graph.inputs.end());
+  for (const graph::Stage& stage : compilation.stages) {
+    for (const NodePtr& source : stage.sources) {
+      if (!source->as<graph::Placeholder>() || inputs.count(source) != 0) continue;
+      fail(ErrorCode::unbound, "the result depends on a {} {} placeholder, which {}", source->shape, source->type,
+           compilation.graph.repeated ? "is not among the plan's inputs" : "has values only in a plan; see compile()");
+    }
+  }
+}
+
+void fuse_stages(Compilation& compilation) {
+  compilation.stages = graph::fuse(compilation.graph.outputs,
+                                   {.fuse = compilation.tuning.options.fuse,
+                                    .hoist = compilation.graph.repeated,
+                                    .most_sources = std::min(compilation.target.capabilities.max_inputs, 16)});
+  check_placeholders(compilation);
+}
+
+struct GraphPass {
+  std::string_view name;
+  void (*run)(Compilation& compilation);
+  std::string (*list)(const Compilation& compilation, graph::Printer& printer);
+};
+
+// clang-format off
+constexpr std::array<GraphPass, 6> kGraphPasses{{
+    {"fold",          fold_constants, list_graph},    // computes on the CPU what is made of constants alone
+    {"rewrite",       rewrite_graph,  list_graph},    // replaces nodes with cheaper ones
+    {"fuse",          fuse_stages,    list_stages},   // joins nodes into stages, each of which becomes a pass
+    {"lay out",       lay_out,        list_layouts},  // chooses each stage's variant, and each tensor's layout
+    {"write shaders", write_shaders,  list_shaders},  // gives each stage its shader and its draws
+    {"place",         place,          list_memory},   // gives each tensor a texture, and each bank of weights a block
+}};
+// clang-format on
+
+}  // namespace
+
+Blueprint compile(Graph graph, const Target& target, const Tuning& tuning, const Listener& listener) {
+  separate_outputs(graph);
+  Compilation compilation{std::move(graph), target, tuning};
+  graph::Printer printer;
+  for (const GraphPass& pass : kGraphPasses) {
+    pass.run(compilation);
+    if (listener) listener(pass.name, pass.list(compilation, printer));
+  }
+  return std::move(compilation.blueprint);
+}
+
+}  // namespace gltensor::compiler

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/kernel.h"
+#include "core/target.h"
+
+namespace gltensor::compiler {
+
+/// The kernel for any stage: a formula, after a loop if the stage has one.
+Kernel general_kernel(const graph::Stage& stage, const Placement& placement, bool long_steps,
+                      const DriverTraits& traits);
+
+}  // namespace gltensor::compiler

@@ -1,0 +1,163 @@
+// The graph pass that finds a texture for each tensor, and a block for the weights that are not in one.
+#include <algorithm>
+#include <unordered_map>
+
+#include "compiler/compilation.h"
+#include "compiler/memory_plan.h"
+#include "graph/fold.h"
+
+namespace gltensor::compiler {
+namespace {
+
+using graph::Node;
+using graph::NodePtr;
+
+// Halving these saves nothing, and they are often boxes or matrices that need every bit.
+constexpr std::int64_t kFewElements = 16;
+
+class Placer {
+ public:
+  explicit Placer(Compilation& compilation)
+      : compilation_(compilation),
+        graph_(compilation.graph),
+        capabilities_(compilation.target.capabilities),
+        blueprint_(compilation.blueprint) {}
+
+  void run() {
+    for (std::size_t pass = 0; pass < compilation_.stages.size(); ++pass) connect(pass);
+    for (const NodePtr& input : graph_.inputs) {
+      const auto found = tensors_.find(input.get());
+      blueprint_.inputs.push_back(found == tensors_.end() ? std::nullopt : std::optional(found->second));
+    }
+    for (const NodePtr& output : graph_.outputs) blueprint_.outputs.push_back(tensors_.at(output.get()));
+    add_prelude();
+    place_results();
+  }
+
+ private:
+  [[nodiscard]] bool as_half(const Node& node, bool keeps_fp32) const {
+    // A constant list is a bias or a scale, whose rounding error every pixel of a channel would share.
+    const bool is_list =
+        node.is_constant() && std::count(node.shape.begin(), node.shape.end(), 1) >= node.shape.rank() - 1;
+    return compilation_.tuning.options.precision == Precision::fp16 && !keeps_fp32 && !is_list &&
+           node.shape.elements() > kFewElements;
+  }
+
+  std::size_t add_tensor(const Node& node, std::size_t texture) {
+    blueprint_.tensors.push_back({compilation_.layouts.at(&node), node.type, texture});
+    return tensors_[&node] = blueprint_.tensors.size() - 1;
+  }
+
+  /// Numbers what a pass reads and writes, and notes for how long results live.
+  void connect(std::size_t index) {
+    const graph::Stage& stage = compilation_.stages[index];
+    const std::optional<WeightBlock>& block = compilation_.methods[index].block;
+    Blueprint::Pass& pass = blueprint_.passes[index];
+    const bool exact = pass.filter != nullptr;
+    for (int i = 0; i < count_of(stage.sources); ++i) {
+      const NodePtr& source = stage.sources[i];
+      if (block && block->source() == i) {
+        pass.block = block_for(fold(source), *block);
+        continue;
+      }
+      const auto known = tensors_.find(source.get());
+      pass.sources.push_back(known != tensors_.end() ? known->second : add_tensor(*source, texture_for_leaf(source)));
+      if (const auto writer = writers_.find(source.get()); writer != writers_.end()) {
+        lifetimes_[writer->second].last_pass = index;
+        lifetimes_[writer->second].exact |= exact;
+      }
+    }
+    const Node& output = *stage.output;
+    pass.output = add_tensor(output, 0);
+    writers_[&output] = index;
+    lifetimes_.push_back({storage_for(output.shape, output.type, as_half(output, stage.keeps_fp32), capabilities_),
+                          compilation_.layouts.at(&output).extent(), index, index, exact});
+  }
+
+  std::size_t block_for(const graph::ValuesPtr& values, const WeightBlock& packing) {
+    std::vector<std::size_t>& known = blocks_of_[values.get()];
+    for (const std::size_t block : known) {
+      if (blueprint_.blocks[block].packing.packs_like(packing)) return block;
+    }
+    blueprint_.blocks.push_back({values, packing});
+    return known.emplace_back(blueprint_.blocks.size() - 1);
+  }
+
+  std::size_t add_texture(Blueprint::Texture texture) {
+    blueprint_.textures.push_back(std::move(texture));
+    return blueprint_.textures.size() - 1;
+  }
+
+  std::size_t texture_for_values(const NodePtr& leaf, const Layout& layout) {
+    const graph::ValuesPtr values = fold(leaf);
+    const bool half = as_half(*leaf, leaf->keeps_fp32) && !values->overflow_halves();
+    const StorageType storage = storage_for(leaf->shape, leaf->type, half, capabilities_);
+    std::vector<std::size_t>& known = textures_of_[values.get()];
+    for (const std::size_t index : known) {
+      const Blueprint::Texture& texture = blueprint_.textures[index];
+      if (texture.storage == storage && std::get<Blueprint::Uploaded>(texture.contents).layout == layout) return index;
+    }
+    return known.emplace_back(add_texture({storage, layout.extent(), Blueprint::Uploaded{values, layout}}));
+  }
+
+  std::size_t texture_for_leaf(const NodePtr& leaf) {
+    const Layout& layout = compilation_.layouts.at(leaf.get());
+    if (has_host_values(*leaf)) return texture_for_values(leaf, layout);
+    const StorageType storage = storage_for(leaf->shape, leaf->type, as_half(*leaf, leaf->keeps_fp32), capabilities_);
+    if (leaf->as<graph::Placeholder>()) return add_texture({storage, layout.extent(), Blueprint::Input{}});
+    if (const auto* data = leaf->as<graph::Data>())
+      return add_texture({storage, layout.extent(), Blueprint::Borrowed{data->resident}});
+    hoisted_.outputs.push_back(leaf);
+    hoisted_.layouts.emplace_back(layout);
+    return add_texture({storage, layout.extent(), Blueprint::Precomputed{hoisted_.outputs.size() - 1}});
+  }
+
+  void add_prelude() {
+    if (hoisted_.outputs.empty()) return;
+    const auto prelude = std::make_shared<Blueprint>(compile(hoisted_, compilation_.target, compilation_.tuning));
+    for (Blueprint::Texture& texture : blueprint_.textures) {
+      if (const auto* precomputed = std::get_if<Blueprint::Precomputed>(&texture.contents)) {
+        texture.storage = prelude->texture_of(prelude->outputs[precomputed->output]).storage;
+      }
+    }
+    blueprint_.prelude = prelude;
+  }
+
+  void place_results() {
+    for (const NodePtr& output : graph_.outputs) {
+      Lifetime& lifetime = lifetimes_[writers_.at(output.get())];
+      lifetime.last_pass = lifetimes_.size();
+      lifetime.exact = true;
+      // It may land in a texture of the caller's, whose storage is not known yet.
+      lifetime.alone = !graph_.repeated || is_picture(output->shape, capabilities_);
+    }
+    const MemoryPlan plan = plan_memory(lifetimes_);
+    const std::size_t first = blueprint_.textures.size();
+    for (const MemoryPlan::Texture& texture : plan.textures)
+      add_texture({texture.storage, texture.extent, Blueprint::Scratch{}});
+    for (std::size_t pass = 0; pass < blueprint_.passes.size(); ++pass) {
+      blueprint_.tensors[blueprint_.passes[pass].output].texture = first + plan.texture_of[pass];
+    }
+    for (const std::size_t output : blueprint_.outputs) {
+      blueprint_.textures[blueprint_.tensors[output].texture].contents = Blueprint::Output{};
+    }
+  }
+
+  const Compilation& compilation_;
+  const Graph& graph_;
+  const Capabilities& capabilities_;
+  Blueprint& blueprint_;
+  std::unordered_map<const Node*, std::size_t> tensors_;
+  std::unordered_map<const Node*, std::size_t> writers_;
+  std::vector<Lifetime> lifetimes_;  // of each pass's result
+  // Several nodes may have the same values, which then go up once.
+  std::unordered_map<const graph::Values*, std::vector<std::size_t>> textures_of_;
+  std::unordered_map<const graph::Values*, std::vector<std::size_t>> blocks_of_;
+  Graph hoisted_;
+};
+
+}  // namespace
+
+void place(Compilation& compilation) { Placer(compilation).run(); }
+
+}  // namespace gltensor::compiler

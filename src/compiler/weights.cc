@@ -1,0 +1,113 @@
+#include "compiler/weights.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "graph/fold.h"
+#include "graph/fusion.h"
+
+namespace gltensor::compiler {
+namespace {
+
+constexpr std::int64_t kVectorBytes = kLanes * sizeof(float);
+// Blocks come in two sizes, so that layers can share programs. Larger ones exist, but are not in the fast memory that
+// makes them worth using.
+constexpr std::int64_t kSmallBlock = 32768;
+constexpr std::int64_t kLargeBlock = 65536;
+
+/// The axis that a load's source has for the output's lanes, if its other coordinates come from the loop alone, or -1.
+int bank_axis(const graph::Stage& stage, const graph::Term& load) {
+  int found = -1;
+  for (int axis = 0; axis < count_of(load.operands); ++axis) {
+    const graph::Term& coordinate = stage.formula[load.operands[axis]];
+    if ((coordinate.variables & graph::kOutputVariables) == 0) continue;
+    if (found >= 0 || coordinate.op != graph::Op::variable || coordinate.value != stage.blocking.lanes) return -1;
+    found = axis;
+  }
+  return (load.variables & graph::kLoopVariables) != 0 ? found : -1;
+}
+
+}  // namespace
+
+std::optional<Weights> find_weights(const graph::Stage& stage) {
+  const std::vector<const graph::Term*> loads = stage.loads();
+  for (const graph::Term* load : loads) {
+    const graph::Node& source = *stage.sources[load->value];
+    const auto reads_it = [&](const graph::Term* other) { return other->value == load->value; };
+    const int axis = bank_axis(stage, *load);
+    if (axis >= 0 && has_host_values(source) && is_leaf(source, false) &&
+        source.shape[axis] == stage.output->shape[stage.blocking.lanes] &&
+        std::count_if(loads.begin(), loads.end(), reads_it) == 1) {
+      return Weights{static_cast<int>(load->value), axis};
+    }
+  }
+  return std::nullopt;
+}
+
+WeightBlock::WeightBlock(const Weights& weights, const Shape& shape, int slices, const Capabilities& capabilities)
+    : weights_(weights), shape_(shape), slices_(slices), axes_(shape.rank()), bank_vectors_(slices) {
+  std::vector<int> loops;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (axis != weights.lane_axis) loops.push_back(axis);
+  }
+  axes_[loops.back()].run = shape[loops.back()];
+  axes_[loops.front()].run = std::min<std::int64_t>(shape[loops.front()], kLanes);
+  std::reverse(loops.begin(), loops.end());
+  for (const int axis : loops) axes_[axis].within = std::exchange(bank_vectors_, bank_vectors_ * axes_[axis].run);
+  for (const int axis : loops) {
+    axes_[axis].across = std::exchange(bank_vectors_, bank_vectors_ * ceil_div(shape[axis], axes_[axis].run));
+  }
+  bank_vectors_ = round_up(bank_vectors_, ceil_div(capabilities.uniform_offset_alignment, kVectorBytes));
+  const std::int64_t wanted = bank_vectors_ * kVectorBytes > kSmallBlock ? kLargeBlock : kSmallBlock;
+  vectors_ = std::min<std::int64_t>(wanted, capabilities.max_uniform_block_size) / kVectorBytes;
+}
+
+std::size_t WeightBlock::bytes() const {
+  // The last bank's block is as long as the shader declares.
+  return offset_of(ceil_div(shape_[lane_axis()], std::int64_t{kLanes} * slices_) - 1) + vectors_ * kVectorBytes;
+}
+
+std::size_t WeightBlock::offset_of(std::int64_t bank) const { return bank * bank_vectors_ * kVectorBytes; }
+
+graph::Expr WeightBlock::index_of(const graph::Exprs& at) const {
+  graph::Expr index = remainder(quotient(at[lane_axis()], kLanes), slices_);
+  for (int axis = 0; axis < shape_.rank(); ++axis) {
+    if (axis == lane_axis()) continue;
+    const auto& [run, within, across] = axes_[axis];
+    const graph::Expr runs = clamp(quotient(at[axis], run), 0, ceil_div(shape_[axis], run) - 1);
+    index = index + runs * across + remainder(at[axis], run) * within;
+  }
+  return index;
+}
+
+std::vector<float> WeightBlock::pack(const float* values) const {
+  const auto offset = [&](int axis, std::int64_t c) {
+    const auto& [run, within, across] = axes_[axis];
+    const std::int64_t slice = c / kLanes;
+    return axis == lane_axis() ? (slice / slices_ * bank_vectors_ + slice % slices_) * kLanes + c % kLanes
+                               : (c / run * across + c % run * within) * kLanes;
+  };
+  // An element's place is a sum over the axes, so those past the first are added up only once.
+  std::vector<std::int64_t> places{0};
+  for (int axis = shape_.rank() - 1; axis > 0; --axis) {
+    const std::size_t inner = places.size();
+    for (std::int64_t c = 1; c < shape_[axis]; ++c) {
+      for (std::size_t i = 0; i < inner; ++i) places.push_back(places[i] + offset(axis, c));
+    }
+  }
+  std::vector<float> packed(bytes() / sizeof(float));
+  for (std::int64_t c = 0; c < shape_[0]; ++c) {
+    const std::int64_t start = offset(0, c);
+    for (const std::int64_t place : places) packed[start + place] = *values++;
+  }
+  return packed;
+}
+
+std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, const Capabilities& capabilities) {
+  const std::optional<Weights> weights = find_weights(stage);
+  if (!weights || !is_floating(stage.sources[weights->source]->type)) return std::nullopt;
+  const WeightBlock block(*weights, stage.sources[weights->source]->shape, slices, capabilities);
+  return block.fits() ? std::optional(block) : std::nullopt;
+}
+
+}  // namespace gltensor::compiler

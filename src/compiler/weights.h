@@ -1,0 +1,65 @@
+// The operand of a loop that all the cells of a bank read alike, such as a convolution's weights.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compiler/layout.h"
+#include "graph/stage.h"
+
+namespace gltensor::compiler {
+
+struct Weights {
+  int source;  ///< Among the stage's.
+  int lane_axis;
+};
+
+/// Nothing unless the host has such an operand's values.
+std::optional<Weights> find_weights(const graph::Stage& stage);
+
+/// Weights in a uniform buffer, where they cost no fetch. Each bank is a draw, with a block of its own.
+///
+/// Those of one step lie together, since a GPU's cache of constants is tiny. A step takes a texel's worth of the first
+/// axis, which is a convolution's input channels, and all of the last, which is a row of its window.
+class WeightBlock {
+ public:
+  WeightBlock(const Weights& weights, const Shape& shape, int slices, const Capabilities& capabilities);
+
+  [[nodiscard]] int source() const { return weights_.source; }
+  [[nodiscard]] int lane_axis() const { return weights_.lane_axis; }
+  /// What the shader declares, which is too few if a bank does not fit.
+  [[nodiscard]] std::int64_t vectors() const { return vectors_; }
+  [[nodiscard]] bool fits() const { return bank_vectors_ <= vectors_; }
+  /// Whether the same values would give the same buffer.
+  [[nodiscard]] bool packs_like(const WeightBlock& other) const {
+    return shape_ == other.shape_ && lane_axis() == other.lane_axis() && slices_ == other.slices_;
+  }
+  /// Of the whole buffer.
+  [[nodiscard]] std::size_t bytes() const;
+  /// In bytes.
+  [[nodiscard]] std::size_t offset_of(std::int64_t bank) const;
+  /// The vector that holds an element, in its bank's block.
+  [[nodiscard]] graph::Expr index_of(const graph::Exprs& at) const;
+  /// The buffer's contents, from row-major values.
+  [[nodiscard]] std::vector<float> pack(const float* values) const;
+
+ private:
+  /// A coordinate `c` is `c / run * across + c % run * within` vectors along.
+  struct Axis {
+    std::int64_t run = 1;
+    std::int64_t within = 0;
+    std::int64_t across = 0;
+  };
+
+  Weights weights_;
+  Shape shape_;
+  int slices_;
+  std::vector<Axis> axes_;
+  std::int64_t bank_vectors_;
+  std::int64_t vectors_;
+};
+
+/// Nothing unless they are floats, and a bank's fit a block.
+std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, const Capabilities& capabilities);
+
+}  // namespace gltensor::compiler

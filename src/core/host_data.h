@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/scalar.h"
+#include "gltensor/core/host_span.h"
+
+namespace gltensor {
+
+/// Calls `visit` with a value of the type that holds one element.
+template <class Visit>
+void with_element(DataType type, const Visit& visit) {
+  switch (type) {
+    case DataType::float32: return visit(float{});
+    case DataType::float16: return visit(half{});
+    case DataType::int32: return visit(std::int32_t{});
+    case DataType::int64: return visit(std::int64_t{});
+    case DataType::int16: return visit(std::int16_t{});
+    case DataType::int8: return visit(std::int8_t{});
+    case DataType::uint8:
+    case DataType::boolean: return visit(std::uint8_t{});
+  }
+}
+
+/// Row-major elements in host memory.
+class HostData {
+ public:
+  /// Zeros.
+  HostData(DataType type, std::size_t size) : type_(type), bytes_(size * size_of(type)) {}
+  explicit HostData(HostSpan values);
+
+  [[nodiscard]] DataType type() const { return type_; }
+  [[nodiscard]] std::size_t size() const { return bytes_.size() / size_of(type_); }
+  [[nodiscard]] const std::vector<std::byte>& bytes() const { return bytes_; }
+  [[nodiscard]] HostSpan span() const { return {data(), size(), type_}; }
+  template <class T = void>
+  [[nodiscard]] const T* data() const {
+    return static_cast<const T*>(static_cast<const void*>(bytes_.data()));
+  }
+  template <class T = void>
+  [[nodiscard]] T* data() {
+    return static_cast<T*>(static_cast<void*>(bytes_.data()));
+  }
+
+  [[nodiscard]] Scalar get(std::size_t index) const;
+  [[nodiscard]] double number(std::size_t index) const {
+    return is_floating(type_) ? as_float(get(index)) : static_cast<double>(get(index));
+  }
+  void set(std::size_t index, Scalar value) { set(index, {&value, 1}); }
+  /// Replaces each index with its element.
+  void look_up(std::span<Scalar> indices) const;
+  void set(std::size_t first, std::span<const Scalar> values);
+  /// The same values in another type of their kind. Integers wrap.
+  [[nodiscard]] HostData converted(DataType type) const;
+
+ private:
+  DataType type_;
+  std::vector<std::byte> bytes_;
+};
+
+}  // namespace gltensor

@@ -1,0 +1,67 @@
+#include "gl/device/probe.h"
+
+#include <algorithm>
+
+#include "gl/device/device.h"
+
+namespace gltensor::gl {
+namespace {
+
+bool is_renderable(Device& device, GLenum internal_format) {
+  const Api& gl = device.gl();
+  const Handle texture(device, ObjectType::texture);
+  const Handle framebuffer(device, ObjectType::framebuffer);
+  device.bind_texture(0, GL_TEXTURE_2D, texture.name(), 0);
+  gl.TexStorage2D(GL_TEXTURE_2D, 1, internal_format, 4, 4);
+  gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer.name());
+  gl.FramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.name(), 0);
+  return gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+}
+
+void read_limits(const Api& gl, Capabilities& found) {
+  // An integer query would overflow on drivers whose blocks have no real limit.
+  constexpr GLint64 kLargestUsefulBlock = 1 << 30;
+  GLint64 block_size = 0;
+  gl.GetInteger64v(GL_MAX_UNIFORM_BLOCK_SIZE, &block_size);
+  found.max_uniform_block_size = static_cast<int>(std::min(block_size, kLargestUsefulBlock));
+  found.es_minor_version = gl.integer(GL_MINOR_VERSION);
+  found.max_texture_size = gl.integer(GL_MAX_TEXTURE_SIZE);
+  found.max_array_layers = gl.integer(GL_MAX_ARRAY_TEXTURE_LAYERS);
+  found.max_inputs = gl.integer(GL_MAX_TEXTURE_IMAGE_UNITS);
+  found.max_outputs = std::min(gl.integer(GL_MAX_DRAW_BUFFERS), gl.integer(GL_MAX_COLOR_ATTACHMENTS));
+  found.max_uniform_blocks = gl.integer(GL_MAX_FRAGMENT_UNIFORM_BLOCKS);
+  found.uniform_offset_alignment = gl.integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT);
+  found.max_uniform_vectors = gl.integer(GL_MAX_FRAGMENT_UNIFORM_VECTORS);
+}
+
+}  // namespace
+
+Capabilities probe_capabilities(Device& device, Profile profile) {
+  const Api& gl = device.gl();
+  Capabilities found;
+  found.vendor = gl.string(GL_VENDOR);
+  found.renderer = gl.string(GL_RENDERER);
+  found.version = gl.string(GL_VERSION);
+  found.profile = profile;
+  if (profile == Profile::minimal) return found;
+
+  read_limits(gl, found);
+  found.extensions = gl.extensions();
+
+  const bool es32 = found.es_minor_version >= 2;
+  const bool floats = es32 || found.has_extension("GL_EXT_color_buffer_float");
+  const bool halves = floats || found.has_extension("GL_EXT_color_buffer_half_float");
+  found.half_targets = halves && is_renderable(device, GL_RGBA16F);
+  found.float_targets = floats && is_renderable(device, GL_RGBA32F);
+  found.float_filtering = found.has_extension("GL_OES_texture_float_linear");
+  found.border_clamp =
+      es32 || found.has_extension("GL_EXT_texture_border_clamp") || found.has_extension("GL_OES_texture_border_clamp");
+  found.gpu_timers = found.has_extension("GL_EXT_disjoint_timer_query");
+  found.program_binaries = gl.integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
+  found.egl_images = gl.optional.EGLImageTargetTexture2D != nullptr;
+  found.external_textures = found.has_extension("GL_OES_EGL_image_external_essl3");
+  device.check("finding the driver's capabilities");
+  return found;
+}
+
+}  // namespace gltensor::gl

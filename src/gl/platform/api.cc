@@ -1,0 +1,117 @@
+#include "gl/platform/api.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/format.h"
+#include "gl/platform/glad_loader.h"
+
+namespace gltensor::gl {
+namespace {
+
+// A driver may hold several error flags, and one whose context is gone may never clear them.
+constexpr int kMostFlags = 16;
+
+GladGLES2Context load_es3(const GLLoader& loader) {
+  const GladGLES2Context table = load_table(loader);
+  const auto* version = table.GetString ? reinterpret_cast<const char*>(table.GetString(GL_VERSION)) : nullptr;
+  if (!version)
+    fail(ErrorCode::no_context, "no GL context is current on this thread, or the loader finds no functions");
+  if (!table.ES_VERSION_3_0 || !std::string_view(version).starts_with("OpenGL ES ")) {
+    fail(ErrorCode::no_context, "the context is \"{}\"; gltensor needs OpenGL ES 3.0 or later", version);
+  }
+  if (!table.GetError) fail(ErrorCode::no_context, "the loader does not find glGetError");
+  return table;
+}
+
+}  // namespace
+
+void ErrorWatch::poll(const char* function) {
+  for (int i = 0; i < kMostFlags; ++i) {
+    const GLenum error = get_error_();
+    if (error == GL_NO_ERROR) return;
+    // These two make other calls fail in turn, so they are the cause.
+    const bool is_cause =
+        error == GL_CONTEXT_LOST_KHR || (error == GL_OUT_OF_MEMORY && first_.error != GL_CONTEXT_LOST_KHR);
+    if (first_.error == GL_NO_ERROR || (is_cause && error != first_.error)) first_ = {error, function};
+  }
+}
+
+ErrorWatch::Fault ErrorWatch::take() {
+  poll(nullptr);
+  return std::exchange(first_, {});
+}
+
+void ErrorWatch::drain_into(std::vector<GLenum>& known) const {
+  for (int i = 0; i < kMostFlags; ++i) {
+    const GLenum error = get_error_();
+    if (error == GL_NO_ERROR) return;
+    if (std::count(known.begin(), known.end(), error) == 0) known.push_back(error);
+  }
+}
+
+Api::Api(const GLLoader& loader, bool debug) : table_(load_es3(loader)), watch_(table_.GetError, debug) {
+  const auto require = [&](const auto& function) {
+    if (!function.pointer) fail(ErrorCode::no_context, "the loader does not find {}", function.name);
+  };
+#define GLTENSOR_REQUIRE(name) require(name);
+  GLTENSOR_GL_FUNCTIONS(GLTENSOR_REQUIRE)
+  load_optional(loader);
+  if (!table_.ES_VERSION_3_1) return;
+  GLTENSOR_GL31_FUNCTIONS(GLTENSOR_REQUIRE)
+#undef GLTENSOR_REQUIRE
+}
+
+void Api::load_optional(const GLLoader& loader) {
+  // Past the watch, which would take an error of the host's for ours.
+  GLint count = 0;
+  GLint minor = 0;
+  table_.GetIntegerv(GL_NUM_EXTENSIONS, &count);
+  table_.GetIntegerv(GL_MINOR_VERSION, &minor);
+  for (GLint i = 0; i < count; ++i) {
+    if (const GLubyte* name = table_.GetStringi(GL_EXTENSIONS, i))
+      extensions_.emplace_back(reinterpret_cast<const char*>(name));
+  }
+  std::sort(extensions_.begin(), extensions_.end());
+  // An address proves nothing: a loader may give one for any name.
+  const auto load = [&]<class Pointer>(Pointer& pointer, const char* name, const char* extension, bool in_es32) {
+    if (in_es32 && minor >= 2) pointer = reinterpret_cast<Pointer>(loader(name));
+    for (const char* vendor : {"KHR", "OES", "EXT"}) {
+      if (pointer || !std::binary_search(extensions_.begin(), extensions_.end(), text("GL_{}_{}", vendor, extension)))
+        continue;
+      pointer = reinterpret_cast<Pointer>(loader(text("{}{}", name, vendor).c_str()));
+    }
+  };
+  load(optional.GetGraphicsResetStatus, "glGetGraphicsResetStatus", "robustness", true);
+  load(optional.EGLImageTargetTexture2D, "glEGLImageTargetTexture2D", "EGL_image", false);
+  load(optional.MaxShaderCompilerThreads, "glMaxShaderCompilerThreads", "parallel_shader_compile", false);
+  load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", true);
+  load(optional.Enablei, "glEnablei", "draw_buffers_indexed", true);
+  load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", true);
+  if (!optional.Enablei || !optional.ColorMaski) optional.IsEnabledi = nullptr;
+}
+
+GLint Api::integer(GLenum name) const {
+  GLint value = 0;
+  GetIntegerv(name, &value);
+  return value;
+}
+
+std::string Api::string(GLenum name) const {
+  const GLubyte* value = GetString(name);
+  return value ? reinterpret_cast<const char*>(value) : "";
+}
+
+std::string error_name(GLenum error) {
+  switch (error) {
+    case GL_INVALID_ENUM: return "GL_INVALID_ENUM";
+    case GL_INVALID_VALUE: return "GL_INVALID_VALUE";
+    case GL_INVALID_OPERATION: return "GL_INVALID_OPERATION";
+    case GL_INVALID_FRAMEBUFFER_OPERATION: return "GL_INVALID_FRAMEBUFFER_OPERATION";
+    case GL_OUT_OF_MEMORY: return "GL_OUT_OF_MEMORY";
+    case GL_CONTEXT_LOST_KHR: return "GL_CONTEXT_LOST";
+    default: return text("GL error {:#x}", error);
+  }
+}
+
+}  // namespace gltensor::gl

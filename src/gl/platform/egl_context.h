@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "gl/platform/egl.h"
+
+namespace gltensor::gl {
+
+/// An EGL context that is ours or the host's, and the switching to and from it.
+class EglContext {
+ public:
+  /// What is current on a thread.
+  struct Binding {
+    EGLenum api = EGL_OPENGL_ES_API;
+    EGLDisplay display = EGL_NO_DISPLAY;
+    EGLSurface draw = EGL_NO_SURFACE;
+    EGLSurface read = EGL_NO_SURFACE;
+    EGLContext context = EGL_NO_CONTEXT;
+  };
+
+  /// Makes an ES 3.0 context on `display`, and keeps `native` alive under it. Throws `no_context`.
+  EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native,
+             EGLContext share = EGL_NO_CONTEXT);
+  /// Borrows the context that is current. Throws `no_context` if there is none.
+  explicit EglContext(std::shared_ptr<const Egl> egl);
+
+  [[nodiscard]] std::unique_ptr<EglContext> make_sharing() const;
+
+  /// Returns what this displaced, or nothing if the context was current already.
+  [[nodiscard]] std::optional<Binding> make_current() const;
+  void restore(const Binding& displaced) const noexcept;
+
+  [[nodiscard]] GLLoader loader() const;
+  /// Whether it is the host's, or shares objects with one that is.
+  [[nodiscard]] bool has_host() const { return !owned_context_ || shares_; }
+  [[nodiscard]] EGLDisplay display() const { return own_.display; }
+  [[nodiscard]] EGLContext handle() const { return own_.context; }
+
+ private:
+  [[nodiscard]] Binding current_binding() const;
+
+  std::shared_ptr<const Egl> egl_;
+  std::shared_ptr<void> native_;
+  std::shared_ptr<void> owned_surface_;
+  std::shared_ptr<void> owned_context_;
+  Binding own_;
+  bool shares_ = false;
+};
+
+}  // namespace gltensor::gl

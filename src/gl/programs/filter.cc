@@ -1,0 +1,177 @@
+#include "gl/programs/filter.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/integers.h"
+#include "gl/programs/names.h"
+#include "shaders.h"
+
+namespace gltensor::gl {
+namespace {
+
+constexpr std::size_t kMostSpecializations = 64;
+
+struct TextureLibrary : glsl::Library {
+  explicit TextureLibrary(Device& /*device*/) : Library{shaders::kTextureLibrary} {}
+};
+
+std::array<GLint, 3> sampling_parameters(const Texture& texture) {
+  if (const std::optional<Table>& table = texture.table())
+    return {table->count, table->offset, texture.storage().type == GLTexture::UI8};
+  return {static_cast<GLint>(texture.sampling().filter), static_cast<GLint>(texture.sampling().wrap), 0};
+}
+
+}  // namespace
+
+Dialect user_dialect(Device& device) {
+  return {device.service<TextureLibrary>(), glsl::adaptations_for(device.traits(), device.debug())};
+}
+
+Filter::Filter(Device& device, std::string_view name, FilterSource source, const Dialect& dialect)
+    : device_(device.shared_from_this()),
+      name_(name),
+      source_(std::move(source)),
+      dialect_(dialect),
+      uniforms_(source_.interface().uniforms),
+      blocks_(device, source_.interface().blocks) {}
+
+std::size_t Filter::slot(std::string_view input) const { return index_named("input", input, source_.slots()); }
+
+Filter::Compiled& Filter::submitted(const glsl::Specialization& specialization) {
+  const auto found = std::find_if(programs_.begin(), programs_.end(),
+                                  [&](const Compiled& known) { return known.specialization == specialization; });
+  if (found != programs_.end()) {
+    programs_.splice(programs_.begin(), programs_, found);
+    return programs_.front();
+  }
+  if (programs_.size() >= kMostSpecializations) programs_.pop_back();
+  const auto text_of = [&](glsl::ShaderType shader_type) {
+    return source_.text_for(shader_type, specialization, dialect_.library, dialect_.adaptations);
+  };
+  using Sources = std::vector<Program::Source>;
+  const Sources sources = source_.shader_type() == glsl::ShaderType::compute
+                              ? Sources{{ObjectType::compute_shader, text_of(glsl::ShaderType::compute)}}
+                              : Sources{{ObjectType::vertex_shader, text_of(glsl::ShaderType::vertex)},
+                                        {ObjectType::fragment_shader, text_of(glsl::ShaderType::fragment)}};
+  programs_.push_front({specialization, Program(*device_, sources)});
+  return programs_.front();
+}
+
+Filter::Compiled& Filter::linked(const glsl::Specialization& specialization) {
+  Compiled& compiled = submitted(specialization);
+  if (compiled.geometry || compiled.storage_blocks) return compiled;
+  try {
+    link(compiled);
+  } catch (...) {
+    programs_.pop_front();  // so that a passing cause, such as a lack of memory, is not remembered
+    throw;
+  }
+  return compiled;
+}
+
+void Filter::link(Compiled& compiled) {
+  Program& program = compiled.program;
+  program.link();
+  const std::vector<Program::Resource> active = program.uniforms();
+  compiled.sent = uniforms_.attach(program, active, device_->capabilities().max_uniform_vectors);
+  compiled.bindings = blocks_.attach(program, active);
+
+  program.use();
+  const std::vector<FilterSource::Slot>& slots = source_.slots();
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const GLint location = program.location(slots[i].name);
+    if (location < 0) continue;
+    // Even an element that is never read needs a unit of its own, since samplers of two types may not share one.
+    const GLint unit = count_of(compiled.units);
+    device_->gl().Uniform1iv(location, 1, &unit);
+    std::string parameters = glsl::parameters_uniform(slots[i].input);
+    if (source_.interface().inputs[slots[i].input].is_array) parameters += text("[{}]", slots[i].element);
+    compiled.units.push_back({i, program.location(parameters)});
+  }
+  if (source_.shader_type() == glsl::ShaderType::compute) {
+    compiled.storage_blocks.emplace(*device_, source_.interface().storage_blocks, program);
+  } else {
+    compiled.geometry.emplace(*device_, program, source_.attributes());
+  }
+  device_->check("preparing a program");
+}
+
+Filter::Compiled& Filter::checked(const Draw& draw) {
+  if (source_.shader_type() != glsl::ShaderType::compute) check_outputs(*device_, draw);
+  check_inputs(*device_, source_, draw);
+  source_.find_specialization(draw.inputs, draw.outputs, wanted_);
+  Compiled& compiled = linked(wanted_);
+  for (const Unit& unit : compiled.units) {
+    if (const FilterSource::Slot& slot = source_.slots()[unit.slot]; slot.used && !draw.inputs[unit.slot]) {
+      fail(ErrorCode::unbound, "the shader reads input \"{}\", but no texture was given for it", slot.name);
+    }
+  }
+  return compiled;
+}
+
+void Filter::compile_default() { linked(source_.default_specialization()); }
+
+void Filter::submit(const Draw& draw) {
+  source_.find_specialization(draw.inputs, draw.outputs, wanted_);
+  submitted(wanted_);
+}
+
+void Filter::prepare(const Draw& draw) {
+  checked(draw);
+  device_->service<Framebuffers>().bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
+}
+
+Filter::Compiled& Filter::use(const Draw& draw) {
+  Compiled& compiled = checked(draw);
+  if (draw.blocks.empty()) blocks_.check_filled(compiled.bindings);
+  const Api& gl = device_->gl();
+  for (const Texture* input : draw.inputs) {
+    if (input) input->take_over();
+  }
+  if (!draw.outputs.empty()) device_->service<Framebuffers>().bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
+  compiled.program.use();
+  uniforms_.send(gl, compiled.sent);
+  blocks_.bind(compiled.bindings, draw.blocks);
+  for (int unit = 0; unit < count_of(compiled.units); ++unit) {
+    const Texture* input = draw.inputs[compiled.units[unit].slot];
+    if (!input) {
+      device_->bind_texture(unit, GL_TEXTURE_2D, 0, 0);  // what an earlier run left there may be an output now
+      continue;
+    }
+    input->bind(unit);
+    if (const GLint location = compiled.units[unit].parameters; location >= 0)
+      gl.Uniform3iv(location, 1, sampling_parameters(*input).data());
+  }
+  if (device_->debug()) compiled.program.validate();
+  return compiled;
+}
+
+const StorageBlocks& Filter::use_for_compute(std::span<const Texture* const> inputs) {
+  return *use({inputs}).storage_blocks;
+}
+
+void Filter::run(const Draw& draw) {
+  const Compiled& compiled = use(draw);
+  compiled.geometry->bind();
+  draw_region(compiled, draw);
+}
+
+void Filter::run_again(const Draw& draw) {
+  blocks_.bind(programs_.front().bindings, draw.blocks);
+  draw_region(programs_.front(), draw);
+}
+
+void Filter::draw_region(const Compiled& compiled, const Draw& draw) {
+  const Extent& extent = draw.outputs[0].texture->extent();
+  const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
+  device_->gl().Viewport(area.x, area.y, area.width, area.height);
+  if (device_->traits().tiled && source_.covers_target() && area.width == extent.width &&
+      area.height == extent.height) {
+    device_->service<Framebuffers>().invalidate(count_of(draw.outputs));
+  }
+  compiled.geometry->draw();
+  for (const Attachment& output : draw.outputs) output.texture->note_write();
+}
+
+}  // namespace gltensor::gl

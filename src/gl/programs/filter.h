@@ -1,0 +1,83 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "gl/programs/draw.h"
+#include "gl/programs/storage_blocks.h"
+#include "gl/programs/uniform_blocks.h"
+#include "gl/programs/uniforms.h"
+
+namespace gltensor::gl {
+
+/// How a filter's source becomes the driver's text.
+struct Dialect {
+  const glsl::Library& library;  ///< It has that of the texture macros, at least.
+  glsl::Adaptations adaptations;
+};
+
+Dialect user_dialect(Device& device);
+
+/// What stands behind a `GLShader` and behind every kernel. It needs the context current, apart from destruction.
+/// Its errors do not carry its name; callers add what suits them.
+class Filter {
+ public:
+  /// Compiles nothing yet.
+  Filter(Device& device, std::string_view name, FilterSource source, const Dialect& dialect);
+
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const FilterSource& source() const { return source_; }
+  [[nodiscard]] Uniforms& uniforms() { return uniforms_; }
+  [[nodiscard]] UniformBlocks& blocks() { return blocks_; }
+  /// Throws `unknown_name`.
+  [[nodiscard]] std::size_t slot(std::string_view input) const;
+
+  void compile_default();
+  /// Starts compiling what `draw` needs, and does not wait.
+  void submit(const Draw& draw);
+  /// Makes every GL object that `draw` needs.
+  void prepare(const Draw& draw);
+  void run(const Draw& draw);
+  /// A cheaper `run`, straight after one that differed only in its region and its blocks.
+  void run_again(const Draw& draw);
+  /// Binds a compute shader, with its uniforms and inputs, for the caller to dispatch.
+  const StorageBlocks& use_for_compute(std::span<const Texture* const> inputs);
+
+ private:
+  struct Unit {
+    std::size_t slot;
+    GLint parameters;  ///< The location of its `parameters_uniform`, if it has one.
+  };
+  struct Compiled {
+    glsl::Specialization specialization;
+    Program program;
+    // The rest is known once it is linked.
+    std::optional<Geometry> geometry{};
+    std::optional<StorageBlocks> storage_blocks{};
+    std::vector<Unit> units{};
+    Uniforms::Sent sent{};
+    UniformBlocks::Bindings bindings{};
+  };
+
+  Compiled& submitted(const glsl::Specialization& specialization);
+  Compiled& linked(const glsl::Specialization& specialization);
+  void link(Compiled& compiled);
+  Compiled& checked(const Draw& draw);
+  Compiled& use(const Draw& draw);
+  void draw_region(const Compiled& compiled, const Draw& draw);
+
+  std::shared_ptr<Device> device_;
+  std::string name_;
+  FilterSource source_;
+  Dialect dialect_;
+  Uniforms uniforms_;
+  UniformBlocks blocks_;
+  std::list<Compiled> programs_;  // the latest used first
+  glsl::Specialization wanted_;   // kept to spare each draw its allocations
+};
+
+}  // namespace gltensor::gl

@@ -1,0 +1,12 @@
+#include "model/limits.h"
+
+#include "core/format.h"
+
+namespace gltensor::model {
+
+void Allowance::spend(std::int64_t amount) {
+  if (amount > limit_ - spent_) fail(ErrorCode::limit_exceeded, "the model is past the limit of {} {}", limit_, what_);
+  spent_ += amount;
+}
+
+}  // namespace gltensor::model

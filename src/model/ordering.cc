@@ -1,0 +1,84 @@
+#include "model/ordering.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+
+namespace gltensor::model {
+namespace {
+
+constexpr std::size_t kNoLayer = SIZE_MAX;
+
+struct PendingLayer {
+  std::size_t layer;
+  std::size_t next_input = 0;
+};
+
+[[noreturn]] void refuse_cycle(const std::vector<Layer>& layers, const std::vector<PendingLayer>& path,
+                               std::size_t start) {
+  constexpr std::size_t kMostNames = 8;
+  std::vector<std::string> names{layers[start].label};
+  for (auto at = path.rbegin(); at->layer != start && names.size() < kMostNames; ++at)
+    names.push_back(layers[at->layer].label);
+  fail(ErrorCode::bad_file, "the graph has a cycle, through {}", join(names));
+}
+
+}  // namespace
+
+void sort_layers(Network& network) {
+  std::vector<Layer>& layers = network.layers;
+  std::vector<std::size_t> producers(network.values.size(), kNoLayer);
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    for (const ValueId id : layers[i].outputs) {
+      if (id != kOmitted) producers[id] = i;
+    }
+  }
+  enum class State { unseen, open, placed };
+  std::vector<State> states(layers.size(), State::unseen);
+  std::vector<Layer> order;
+  std::vector<PendingLayer> path;
+  const auto visit = [&](std::size_t layer) {
+    if (layer == kNoLayer || states[layer] == State::placed) return;
+    if (states[layer] == State::open) refuse_cycle(layers, path, layer);
+    states[layer] = State::open;
+    path.push_back({layer});
+  };
+  for (std::size_t root = 0; root < layers.size(); ++root) {
+    for (visit(root); !path.empty();) {
+      PendingLayer& top = path.back();
+      if (top.next_input < layers[top.layer].inputs.size()) {
+        const ValueId id = layers[top.layer].inputs[top.next_input++].value;
+        if (id != kOmitted) visit(producers[id]);
+        continue;
+      }
+      states[top.layer] = State::placed;
+      order.push_back(std::move(layers[top.layer]));
+      path.pop_back();
+    }
+  }
+  layers = std::move(order);
+}
+
+void trace_uses(Network& network) {
+  for (const ValueId id : network.output_values) {
+    network.values[id].last_layer = network.layers.size();
+    ++network.values[id].readers;
+  }
+  std::vector<bool> on_host(network.values.size());
+  for (std::size_t index = network.layers.size(); index-- > 0;) {
+    const Layer& layer = network.layers[index];
+    const bool feeds_host = std::any_of(layer.outputs.begin(), layer.outputs.end(),
+                                        [&](ValueId id) { return id != kOmitted && on_host[id]; });
+    for (const auto& [id, use] : layer.inputs) {
+      if (id == kOmitted) continue;
+      Value& value = network.values[id];
+      value.last_layer = std::max(value.last_layer, index);
+      if (use == Use::shape_only) continue;
+      value.readers += layer.outputs.size();
+      if (feeds_host || use == Use::host_values) on_host[id] = true;
+    }
+  }
+  for (std::size_t i = 0; i < network.inputs.size(); ++i) network.inputs[i].decides_shapes = on_host[i];
+}
+
+}  // namespace gltensor::model

@@ -1,0 +1,115 @@
+#include "model/runner.h"
+
+#include <algorithm>
+
+#include "graph/record.h"
+#include "model/recording.h"
+#include "runtime/access.h"
+
+namespace gltensor::model {
+namespace {
+
+// An input with more is data, whose work must stay on the GPU, and not a list of sizes.
+constexpr std::int64_t kMostDecidingValues = std::int64_t{2} * Shape::kMaxRank;
+
+[[noreturn]] void refuse_without_plan(const char* caller) {
+  fail(ErrorCode::unsupported, "{0}: this model's shapes depend on its data, so it has no plan to {0}", caller);
+}
+
+}  // namespace
+
+std::vector<Tensor> for_gpu(GLContext& context, const Network& network, std::vector<Tensor> inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const graph::NodePtr node = runtime::Access::node(inputs[i]);
+    if (!node->is_constant() || (network.inputs[i].decides_shapes && node->shape.elements() <= kMostDecidingValues))
+      continue;
+    const auto copy = graph::copy_of(node);
+    copy->move_to(runtime::Access::device(context));
+    inputs[i] = runtime::Access::tensor(copy);
+  }
+  return inputs;
+}
+
+Runner::Runner(Network network, const ModelOptions& options)
+    : network_(std::make_shared<Network>(std::move(network))),
+      options_{.precision = network_->info.is_quantized ? Precision::fp32 : options.precision},
+      max_plans_(options.max_plans) {
+  if (max_plans_ == 0) fail(ErrorCode::invalid_argument, "max_plans is 0; it must be at least 1");
+}
+
+std::optional<Runner::Case> Runner::case_of(const std::vector<Tensor>& inputs) const {
+  check_inputs(*network_, inputs);
+  std::string key;
+  std::vector<Tensor> arguments(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    key += to_string(inputs[i].shape());
+    if (!network_->inputs[i].decides_shapes) continue;
+    if (inputs[i].shape().elements() > kMostDecidingValues) return std::nullopt;
+    const graph::ValuesPtr values = runtime::host_values(runtime::Access::node(inputs[i]));
+    key.append(values->data<char>(), values->bytes().size());
+    arguments[i] = runtime::Access::tensor(graph::constant(inputs[i].shape(), values));
+  }
+  return Case{std::move(key), std::move(arguments)};
+}
+
+Runner::Recorded Runner::record(GLContext* context, const std::vector<Tensor>& inputs,
+                                std::vector<Tensor> arguments) const {
+  std::vector<Tensor> placeholders;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    placeholders.push_back(context ? Tensor::input(*context, inputs[i].shape(), inputs[i].type())
+                                   : runtime::Access::placeholder(inputs[i].shape(), inputs[i].type()));
+    if (!arguments[i]) arguments[i] = placeholders.back();
+  }
+  return {std::move(placeholders), Recording(*network_, arguments).finish()};
+}
+
+std::shared_ptr<Plan> Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
+  const std::optional<Case> wanted = case_of(inputs);
+  if (!wanted) return nullptr;
+  // A plan keeps its device alive, so no other can have that address meanwhile.
+  const std::string key = text("{} {}", static_cast<const void*>(runtime::Access::device(context).get()), wanted->key);
+  const auto known = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return entry.first == key; });
+  if (known != plans_.end()) {
+    plans_.splice(plans_.begin(), plans_, known);
+    return plans_.front().second;
+  }
+  const Recorded graph = record(&context, inputs, wanted->arguments);
+  // Before compiling, so that the new plan can have the old one's memory.
+  if (plans_.size() == max_plans_) plans_.pop_back();
+  try {
+    return plans_.emplace_front(key, std::make_shared<Plan>(compile(graph.placeholders, graph.outputs, options_)))
+        .second;
+  } catch (const Error& error) {
+    // The caller has no other way to make room for something smaller.
+    if (error.code() == ErrorCode::out_of_memory) plans_.clear();
+    throw;
+  }
+}
+
+std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& inputs) {
+  if (const std::shared_ptr<Plan> plan = plan_for(context, inputs)) return plan->run(inputs);
+  return eval(Recording(*network_, for_gpu(context, *network_, inputs)).finish(), options_);
+}
+
+std::vector<PassInfo> Runner::profile(GLContext& context, const std::vector<Tensor>& inputs) {
+  const std::shared_ptr<Plan> plan = plan_for(context, inputs);
+  if (!plan) refuse_without_plan("profile");
+  return plan->profile(inputs);
+}
+
+PlanReport Runner::explain(const Capabilities& device, const std::vector<Tensor>& inputs) const {
+  const std::optional<Case> wanted = case_of(inputs);
+  if (!wanted) refuse_without_plan("explain");
+  const Recorded graph = record(nullptr, inputs, wanted->arguments);
+  return gltensor::explain(graph.placeholders, graph.outputs, device, options_);
+}
+
+TuningReport Runner::tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget) {
+  const std::optional<Case> wanted = case_of(inputs);
+  if (!wanted) refuse_without_plan("tune");
+  const Recorded graph = record(&context, inputs, wanted->arguments);
+  plans_.clear();
+  return gltensor::tune(graph.placeholders, graph.outputs, inputs, budget, options_);
+}
+
+}  // namespace gltensor::model

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "model/network.h"
+
+namespace gltensor::model {
+
+/// A network, and the plans that it has needed lately. `Model` says what each of these does.
+class Runner {
+ public:
+  Runner(Network network, const ModelOptions& options);
+
+  [[nodiscard]] const std::shared_ptr<const Network>& network() const { return network_; }
+  std::shared_ptr<Plan> plan_for(GLContext& context, const std::vector<Tensor>& inputs);
+  std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
+  std::vector<PassInfo> profile(GLContext& context, const std::vector<Tensor>& inputs);
+  [[nodiscard]] PlanReport explain(const Capabilities& device, const std::vector<Tensor>& inputs) const;
+  TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
+
+ private:
+  /// What a plan is made for.
+  struct Case {
+    std::string key;
+    std::vector<Tensor> arguments;  ///< A constant for each input that decides shapes.
+  };
+  struct Recorded {
+    std::vector<Tensor> placeholders;
+    std::vector<Tensor> outputs;
+  };
+
+  /// Nothing if shapes depend on so much data that no plan could be used twice.
+  [[nodiscard]] std::optional<Case> case_of(const std::vector<Tensor>& inputs) const;
+  /// `context` may be null.
+  [[nodiscard]] Recorded record(GLContext* context, const std::vector<Tensor>& inputs,
+                                std::vector<Tensor> arguments) const;
+
+  std::shared_ptr<const Network> network_;
+  PlanOptions options_;
+  std::size_t max_plans_;
+  std::list<std::pair<std::string, std::shared_ptr<Plan>>> plans_;  ///< The latest first.
+};
+
+/// The same inputs, such that work on them is done on the GPU even if they are constants. Lists of sizes stay as they
+/// are.
+std::vector<Tensor> for_gpu(GLContext& context, const Network& network, std::vector<Tensor> inputs);
+
+}  // namespace gltensor::model
+
+namespace gltensor {
+
+/// So that the public header need not name this namespace, which a host's own `model` would clash with.
+struct Model::Impl : model::Runner {
+  using Runner::Runner;
+};
+
+}  // namespace gltensor

@@ -1,0 +1,119 @@
+#include "gltensor/runtime/explain.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "compiler/listings.h"
+#include "runtime/kernel_cache.h"
+#include "runtime/plan_graph.h"
+#include "runtime/resident.h"
+
+namespace gltensor {
+namespace {
+
+using compiler::Blueprint;
+
+void check_limits(const Capabilities& device) {
+  const Capabilities least;
+  const auto require = [](const char* name, int value, int lowest, int highest) {
+    if (value >= lowest && value <= highest) return;
+    fail(ErrorCode::invalid_argument, "explain: {} is {}; an ES 3.0 device has from {} to {}", name, value, lowest,
+         highest);
+  };
+  constexpr int kHighest = 1 << 20;
+  require("max_texture_size", device.max_texture_size, least.max_texture_size, kHighest);
+  require("max_array_layers", device.max_array_layers, least.max_array_layers, kHighest);
+  require("max_inputs", device.max_inputs, least.max_inputs, kHighest);
+  require("max_outputs", device.max_outputs, least.max_outputs, kHighest);
+  require("max_uniform_block_size", device.max_uniform_block_size, least.max_uniform_block_size, INT32_MAX);
+  require("uniform_offset_alignment", device.uniform_offset_alignment, 1, least.uniform_offset_alignment);
+}
+
+/// The compiler does not look into a texture that exists already.
+void correct_borrowed(Blueprint& blueprint) {
+  for (Blueprint::Texture& texture : blueprint.textures) {
+    const auto* borrowed = std::get_if<Blueprint::Borrowed>(&texture.contents);
+    if (!borrowed) continue;
+    texture.storage = borrowed->resident->texture->storage().type;
+    texture.extent = borrowed->resident->texture->extent();
+  }
+}
+
+/// Writes the driver's text of each shader, once for each combination of storages that it meets.
+class ProgramWriter {
+ public:
+  ProgramWriter(const Blueprint& blueprint, const Target& target) : blueprint_(blueprint), target_(target) {
+    for (const compiler::Shader& shader : blueprint.shaders)
+      sources_.emplace_back(target.capabilities, shader.source, shader.tags);
+  }
+
+  std::size_t program_of(const Blueprint::Pass& pass) {
+    gl::glsl::Specialization wanted;
+    for (const std::size_t source : pass.sources) {
+      const Blueprint::Texture& texture = blueprint_.texture_of(source);
+      wanted.inputs.push_back({gl::glsl::read_as(storage_of(texture.storage)), texture.extent.layers > 1});
+    }
+    wanted.outputs.assign(blueprint_.tensors[pass.output].layout.planes(),
+                          gl::glsl::written_as(storage_of(blueprint_.texture_of(pass.output).storage)));
+    auto& known = written_[pass.shader];
+    for (const auto& [specialization, program] : known) {
+      if (specialization == wanted) return program;
+    }
+    programs_.push_back(sources_[pass.shader].text_for(gl::glsl::ShaderType::fragment, wanted, library_,
+                                                       runtime::kernel_adaptations(target_.traits, false)));
+    return known.emplace_back(std::move(wanted), programs_.size() - 1).second;
+  }
+
+  std::vector<std::string> take() { return std::move(programs_); }
+
+ private:
+  const Blueprint& blueprint_;
+  const Target& target_;
+  gl::glsl::Library library_ = runtime::kernel_library();
+  std::vector<gl::FilterSource> sources_;
+  std::unordered_map<std::size_t, std::vector<std::pair<gl::glsl::Specialization, std::size_t>>> written_;
+  std::vector<std::string> programs_;
+};
+
+std::size_t bytes_of_tensor(const Blueprint& blueprint, std::size_t tensor) {
+  return blueprint.tensors[tensor].layout.extent().texels() *
+         storage_of(blueprint.texture_of(tensor).storage).texel_bytes();
+}
+
+PassReport report_on(const Blueprint& blueprint, const Blueprint::Pass& pass) {
+  const compiler::Layout& layout = blueprint.tensors[pass.output].layout;
+  PassReport report{runtime::info_of(pass, layout.shape)};
+  report.stored_because = to_string(pass.stop);
+  report.layout = to_string(layout);
+  report.texture = to_string(blueprint.texture_of(pass.output));
+  report.variant = describe_variant(blueprint, pass);
+  report.bytes_read = pass.block ? blueprint.blocks[*pass.block].packing.bytes() : 0;
+  for (const std::size_t source : pass.sources) report.bytes_read += bytes_of_tensor(blueprint, source);
+  report.bytes_written = bytes_of_tensor(blueprint, pass.output);
+  return report;
+}
+
+}  // namespace
+
+PlanReport explain(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const Capabilities& device,
+                   const PlanOptions& options) {
+  check_limits(device);
+  const Target target{device};
+  PlanReport report;
+  const auto note = [&](std::string_view graph_pass, std::string listing) {
+    report.listings.push_back({std::string(graph_pass), std::move(listing)});
+  };
+  Blueprint blueprint = compiler::compile(runtime::PlanGraph(inputs, outputs, device).graph, target, {options}, note);
+  correct_borrowed(blueprint);
+
+  ProgramWriter writer(blueprint, target);
+  for (const Blueprint::Pass& pass : blueprint.passes) {
+    report.passes.push_back(report_on(blueprint, pass));
+    if (!pass.filter) report.passes.back().program = writer.program_of(pass);
+  }
+  report.programs = writer.take();
+  report.gpu_bytes = blueprint.gpu_bytes();
+  return report;
+}
+
+}  // namespace gltensor

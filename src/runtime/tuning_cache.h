@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "compiler/compile.h"
+#include "gl/device/device.h"
+
+namespace gltensor::runtime {
+
+/// The variants that the autotuner has chosen: in this context, and in its cache folder.
+class TuningCache {
+ public:
+  explicit TuningCache(gl::Device& device) : device_(device) {}
+
+  /// The automatic variant if there is none.
+  const compiler::Variant& find(const std::string& signature, Precision precision) const;
+  void store(const std::string& signature, Precision precision, const compiler::Variant& variant);
+  /// `tuning`, with these variants unless it has its own. It is of use for as long as the context is.
+  [[nodiscard]] compiler::Tuning complete(compiler::Tuning tuning) const;
+
+ private:
+  gl::Device& device_;
+  std::map<std::string, std::string> names_;
+};
+
+}  // namespace gltensor::runtime

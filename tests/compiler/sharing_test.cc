@@ -1,0 +1,48 @@
+#include "compiler/sharing.h"
+
+#include "support/offline.h"
+
+namespace gltensor::test {
+namespace {
+
+using compiler::Blueprint;
+using compiler::Kernel;
+using testing::ElementsAre;
+
+Kernel kernel_with(const std::string& source, const std::string& statement) {
+  return {{source, {{"STORE", statement}}}};
+}
+
+TEST(Sharing, IntegersThatDifferBecomeConstantsAndTheRestLiterals) {
+  std::vector kernels{kernel_with("a", "x * #4 + #56 - #56"), kernel_with("a", "x * #4 + #28 - #28"),
+                      kernel_with("a", "x * #-3")};
+  share_programs(kernels);
+  EXPECT_EQ(kernels[0].shader.key(), kernels[1].shader.key());
+  EXPECT_EQ(kernels[0].shader.tags["STORE"], "x * 4 + size0 - size0");
+  EXPECT_THAT(kernels[0].constants, ElementsAre(56, 0, 0, 0));
+  EXPECT_THAT(kernels[1].constants, ElementsAre(28, 0, 0, 0));
+  EXPECT_EQ(kernels[2].shader.tags["STORE"], "x * (-3)");
+  EXPECT_THAT(kernels[2].constants, ElementsAre());
+}
+
+TEST(Sharing, KernelsOfOtherSourcesNeverShare) {
+  std::vector kernels{kernel_with("a", "#1"), kernel_with("b", "#2"), kernel_with("c", "#2")};
+  share_programs(kernels);
+  EXPECT_EQ(kernels[0].shader.tags["STORE"], "1");
+  EXPECT_NE(kernels[1].shader.key(), kernels[2].shader.key());
+}
+
+TEST(Sharing, LayersThatDifferInSizesOrNumbersShareAShader) {
+  const Tensor large = placeholder({1, 32, 48, 48});
+  const Tensor small = placeholder({1, 64, 24, 24});
+  const auto layer = [](const Tensor& x) { return conv2d(x, varied({x.shape()[1], x.shape()[1], 1, 1})); };
+  const Blueprint blueprint =
+      blueprint_of({large, small}, {layer(large) * 2, layer(small) * 3, tanh(layer(small))}, desktop());
+  ASSERT_EQ(blueprint.passes.size(), 3);
+  EXPECT_EQ(blueprint.shaders.size(), 2);
+  EXPECT_EQ(blueprint.passes[0].shader, blueprint.passes[1].shader);
+  EXPECT_NE(blueprint.passes[0].constants, blueprint.passes[1].constants);
+}
+
+}  // namespace
+}  // namespace gltensor::test
