@@ -6,6 +6,7 @@ if [[ -z ${GLTENSOR_PHASES-} ]]; then
   GLTENSOR_PHASES=$(mktemp)
   export GLTENSOR_PHASES
   trap 'list_phases $?' EXIT
+  trap 'exit 1' HUP INT TERM  # or else the status above is that of the last command that ended
 fi
 
 list_phases() {

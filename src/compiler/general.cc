@@ -111,7 +111,7 @@ class LoopWriter {
   }
 
  private:
-  /// A term of the body in each iteration of a step, or the loop's identity in a iteration past its end.
+  /// A term of the body in each iteration of a step, or the loop's identity in an iteration past its end.
   std::vector<Cell> in_each_iteration(graph::TermId term, Expr step) {
     graph::Builder& builder = writer_.builder();
     const Exprs block = unflatten(step, blocks_);

@@ -7,6 +7,7 @@
 #include "cli/npy.h"
 #include "cli/photo.h"
 #include "core/files.h"
+#include "core/lines.h"
 #include "onnx/builder.h"
 
 namespace gltensor::test {
@@ -265,6 +266,22 @@ TEST_F(Command, FindsTheFirstLayerThatHalvesSpoil) {
 TEST_F(Command, TheOperatorTableIsThatOfTheDocs) {
   EXPECT_EQ(gltensor("operators"), 0);
   EXPECT_EQ(out, read_file(GLTENSOR_DOCS "/onnx-operators.md", 1 << 20)) << "write it again with `gltensor operators`";
+}
+
+TEST_F(Command, TheTracedConvolutionIsThatOfTheDocs) {
+  ASSERT_EQ(gltensor("explain " GLTENSOR_DOCS "/../tests/project/conv.onnx --precision fp16 --listings --glsl ."), 0);
+  const std::string printed = out + contents("program_0.frag");
+  const std::string page = read_file(GLTENSOR_DOCS "/architecture.md", 1 << 20);
+  bool in_listing = false;
+  int checked = 0;
+  for_each_line(page.substr(page.find("## One convolution")), [&](std::string_view line) {
+    if (line.starts_with("```")) in_listing = line == "```text";
+    if (!in_listing || line == "```text") return;
+    const std::string_view without_comment = line.substr(0, line.find("  "));
+    EXPECT_NE(printed.find(without_comment), std::string::npos) << line;
+    ++checked;
+  });
+  EXPECT_GT(checked, 20);
 }
 
 }  // namespace

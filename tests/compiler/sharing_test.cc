@@ -33,8 +33,8 @@ TEST(Sharing, KernelsOfOtherSourcesNeverShare) {
 }
 
 TEST(Sharing, LayersThatDifferInSizesOrNumbersShareAShader) {
-  const Tensor large = placeholder({1, 32, 48, 48});
-  const Tensor small = placeholder({1, 64, 24, 24});
+  const Tensor large = placeholder({1, 64, 40, 40});
+  const Tensor small = placeholder({1, 128, 28, 28});
   const auto layer = [](const Tensor& x) { return conv2d(x, varied({x.shape()[1], x.shape()[1], 1, 1})); };
   const Blueprint blueprint =
       blueprint_of({large, small}, {layer(large) * 2, layer(small) * 3, tanh(layer(small))}, desktop());

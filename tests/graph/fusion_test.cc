@@ -84,7 +84,7 @@ TEST(Printer, ShowsAGraphAndItsStage) {
                                                                 "%2: float32 [3, 5], multiply\n"
                                                                 "  result = %0[i0, i1] * %1[]\n"));
   EXPECT_THAT(printer.print_stage(graph::fuse(outputs, {}).at(0)),
-              testing::EndsWith(": float32 [3], multiply + sum\n"
+              testing::EndsWith(": float32 [3], multiply + sum + reshape\n"
                                 "  total = add over k0 < 5 of %0[i0, k0] * 2.5\n"
                                 "  result = total\n"
                                 "  stored, as it is an output\n"));

@@ -53,7 +53,7 @@ TEST(Explain, DescribesEachPassAndEachStepOfTheCompiler) {
   for (const PlanReport::Listing& listing : report.listings) steps.push_back(listing.graph_pass);
   EXPECT_THAT(steps, ElementsAre("fold", "rewrite", "fuse", "lay out", "write shaders", "place"));
   EXPECT_THAT(report.listings,
-              Contains(Field(&PlanReport::Listing::text, HasSubstr("FP32_COMPAT 8x8, 1024 bytes, input, for %0"))));
+              Contains(Field(&PlanReport::Listing::text, HasSubstr("FP32_COMPAT 8x8, 1024 bytes, input, for %1"))));
 }
 
 TEST(Explain, RefusesADeviceThatIsNotConformant) {
