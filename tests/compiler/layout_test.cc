@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "compiler/reciprocal.h"
+#include "core/format.h"
 #include "runtime/packing.h"
 #include "support/check.h"
 

@@ -4,6 +4,7 @@
 
 #include "core/integers.h"
 #include "gl/resources/framebuffers.h"
+#include "gltensor/core/rect.h"
 
 namespace gltensor::gl {
 namespace {
