@@ -9,7 +9,7 @@ from pathlib import Path
 from includes import ROOT, included_by, reached_from
 
 # What each folder may reach, beside itself and what those in its list may. "api" is include/gltensor.
-USES = {
+USES: dict[str, list[str]] = {
     "api/core": [],
     "api/gl": ["api/core"],
     "api/runtime": ["api/gl"],
@@ -44,7 +44,8 @@ def layer_of(file: Path | str) -> str | None:
     if isinstance(file, str):
         return "GLAD" if GL_HEADER.match(file) else None
     name = re.sub(r"^src/", "", re.sub(r"^include/gltensor", "api", file.relative_to(ROOT).as_posix()))
-    return max((layer for layer in USES if f"{name}/".startswith(f"{layer}/")), key=len, default=name)
+    innermost: str = max((layer for layer in USES if f"{name}/".startswith(f"{layer}/")), key=len, default=name)
+    return innermost
 
 
 def allowed_in(layer: str) -> set[str]:
@@ -72,7 +73,7 @@ def faults_in(file: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    files = sorted(file for top in ("include", "src") for file in (ROOT / top).rglob("*") if file.suffix in (".h", ".cc"))
+    files = [file for top in ("include", "src") for file in (ROOT / top).rglob("*") if file.suffix in (".h", ".cc")]
     faults = sorted({f"{file.relative_to(ROOT)}: {fault}" for file in files for fault in faults_in(file)})
     if faults:
         print("These break the layers of docs/architecture.md:", *faults, sep="\n", file=sys.stderr)
