@@ -16,6 +16,9 @@ float gt_with_sign(float x, float sign_of) {
   return uintBitsToFloat(gt_magnitude(x) | (floatBitsToUint(sign_of) & 0x80000000u));
 }
 
+// `x`, as a value of which the compiler knows nothing.
+float gt_opaque(float x, int zero) { return intBitsToFloat(floatBitsToInt(x) ^ zero); }
+
 // Storage.
 
 ivec4 gt_to_bytes(vec4 texel) { return ivec4(texel * 255.0 + 0.5); }

@@ -33,7 +33,13 @@ vec4 gt_round_to_half(vec4 value) {
   return mix(result, value, greaterThan(magnitude, uvec4(0x7f800000u)));
 }
 
-// The same in a sixth of the instructions, where packing is one. The compiler cannot know that `zero` is.
+// A finite value stays finite as a half, so that a mask of -1e9 does not turn a softmax into NaN.
+vec4 gt_saturate_half(vec4 value) {
+  bvec4 is_finite = lessThan(floatBitsToUint(value) & 0x7fffffffu, uvec4(0x7f800000u));
+  return mix(value, clamp(value, -65504.0, 65504.0), is_finite);
+}
+
+// Rounding in a sixth of the instructions, where packing is one. The compiler cannot know that `zero` is.
 vec4 gt_round_by_packing(vec4 value) {
   uint zero = floatBitsToUint(gl_FragCoord.x) >> 31;
   return gt_decode_halves((gt_encode_halves(value) ^ zero).xyxy);

@@ -18,7 +18,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
-set(json_sources bench.cc explain.cc info.cc report.cc targets.cc tune.cc)
+set(json_sources bench.cc calibrate.cc explain.cc info.cc report.cc targets.cc tune.cc)
 list(REMOVE_ITEM sources main.cc photo.cc ${json_sources})
 gltensor_add_cli_library(gltensor_commands ${sources})
 target_link_libraries(gltensor_commands PUBLIC gltensor::onnx gltensor_photos Threads::Threads)

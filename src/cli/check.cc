@@ -80,9 +80,9 @@ struct Verdict {
 };
 
 Verdict check_case(GLContext& context, const std::filesystem::path& folder, const CheckOptions& options,
-                   Precision precision) {
-  Model model = Model::load(folder / "model.onnx", {.precision = precision});
-  const Standard standard(model.info(), options, precision);
+                   const Engine& engine) {
+  Model model = Model::load(folder / "model.onnx", engine.model_options());
+  const Standard standard(model.info(), options, engine.precision);
   double worst = 0;
   for (const std::filesystem::path& set : data_sets_in(folder)) {
     const std::vector<Tensor> expected = load_numbered(set, "output", model.outputs().size());
@@ -109,7 +109,7 @@ int check(const CheckOptions& options, const Engine& engine) {
       progress.show(text("case {} of {}: {}", i + 1, options.cases.size(), folder.string()));
       Verdict verdict;
       try {
-        verdict = check_case(context, folder, options, engine.precision);
+        verdict = check_case(context, folder, options, engine);
       } catch (const std::runtime_error& error) {
         verdict = {"refused", error.what()};
       }

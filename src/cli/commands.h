@@ -12,7 +12,12 @@ namespace gltensor::cli {
 
 struct Engine {
   Precision precision = Precision::fp32;
+  std::filesystem::path precision_file;
   std::filesystem::path cache;
+
+  [[nodiscard]] ModelOptions model_options() const {
+    return {.precision = precision, .precision_file = precision_file};
+  }
 };
 
 /// What the subcommands that run a model share.
@@ -50,6 +55,12 @@ struct ExplainOptions {
   bool listings = false;
 };
 
+struct CalibrateOptions {
+  std::filesystem::path file;  ///< Empty, it is named after the model.
+  double tolerance = CalibrationOptions().tolerance;
+  double seconds = CalibrationOptions().budget.count();
+};
+
 int info(const std::filesystem::path& model, bool as_json);
 int explain(const Job& job, const ExplainOptions& options, bool as_json);
 int run(const Job& job, const RunOptions& options);
@@ -57,6 +68,7 @@ int check(const CheckOptions& options, const Engine& engine);
 int bench(const Job& job, const BenchOptions& options, bool as_json);
 int tune(const Job& job, double seconds, bool as_json);
 int compare(const Job& job, double tolerance);
+int calibrate(const Job& job, const CalibrateOptions& options, bool as_json);
 int list_operators();
 
 }  // namespace gltensor::cli

@@ -11,8 +11,9 @@ namespace {
 
 /// What is amiss with half storage's values, or nothing.
 std::string fault_of(const Difference& difference, double tolerance) {
-  if (difference.not_finite_alike) return "overflows";
-  return difference.relative_l2 > tolerance ? "drifts" : "";
+  constexpr double kLargestHalf = 65504;
+  if (!difference.not_finite_alike && difference.relative_l2 <= tolerance) return "";
+  return difference.not_finite_alike || difference.largest_expected > kLargestHalf ? "overflows" : "drifts";
 }
 
 std::string row_of(const Difference& difference, double tolerance, const std::string& name) {
@@ -46,6 +47,29 @@ std::string compare_layers(GLContext& context, const LoadedJob& loaded, double t
   }
 }
 
+/// The same for the outputs of `run`.
+std::string compare_outputs(GLContext& context, const Job& job, const LoadedJob& loaded, double tolerance,
+                            Progress& progress) {
+  const auto run_with = [&](const ModelOptions& options) {
+    return Model::load(job.model, options).run(context, loaded.inputs.tensors);
+  };
+  const std::vector<Tensor> expected = run_with({});
+  const std::vector<Tensor> found =
+      run_with({.precision = Precision::fp16, .precision_file = job.engine.precision_file});
+  std::string first;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const std::string name = in_quotes(loaded.model.outputs()[i].name);
+    std::string fault = "changes its shape";
+    if (found[i].shape() == expected[i].shape()) {
+      const Difference difference(values_of(found[i]), values_of(expected[i]));
+      progress.print(row_of(difference, tolerance, name));
+      fault = fault_of(difference, tolerance);
+    }
+    if (first.empty() && !fault.empty()) first = text("{} {}", name, fault);
+  }
+  return first;
+}
+
 }  // namespace
 
 int compare(const Job& job, double tolerance) {
@@ -53,23 +77,17 @@ int compare(const Job& job, double tolerance) {
   Progress progress;
   const LoadedJob loaded(context, job);
   progress.print(text("{:>9}  {:>9}  {:9}  layer, each stored\n", "L2 error", "largest", ""));
-  const std::string first = compare_layers(context, loaded, tolerance, progress);
-
-  progress.show("running the whole model");
-  const auto run_in = [&](Precision precision) {
-    return Model::load(job.model, {.precision = precision}).run(context, loaded.inputs.tensors);
-  };
-  const std::vector<Tensor> expected = run_in(Precision::fp32);
-  const std::vector<Tensor> found = run_in(Precision::fp16);
+  const std::string layer = compare_layers(context, loaded, tolerance, progress);
   progress.print(text("\n{:>9}  {:>9}  {:9}  output, with layers fused as in a run\n", "L2 error", "largest", ""));
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const std::string name = in_quotes(loaded.model.outputs()[i].name);
-    progress.print(found[i].shape() == expected[i].shape()
-                       ? row_of({values_of(found[i]), values_of(expected[i])}, tolerance, name)
-                       : text("{} changes its shape\n", name));
-  }
-  progress.print(first.empty() ? text("\nIn fp16, every layer stays finite and within {}.\n", tolerance)
-                               : text("\nIn fp16, the first layer at fault: {}.\n", first));
+  progress.show("running the whole model");
+  const std::string output = compare_outputs(context, job, loaded, tolerance, progress);
+
+  progress.print(output.empty()
+                     ? text("\nIn fp16, the outputs of a run are within {}.\n", tolerance)
+                     : text("\nIn fp16, a run is wrong: output {}. `gltensor calibrate` can mend that.\n", output));
+  if (!layer.empty()) progress.print(text("In fp16, the first layer at fault: {}.\n", layer));
+  if (layer.empty() && output.empty())
+    progress.print(text("In fp16, every layer stays finite and within {}.\n", tolerance));
   return 0;
 }
 

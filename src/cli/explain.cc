@@ -62,7 +62,7 @@ Report totals_of(const PlanReport& plan, const Job& job, const Capabilities& dev
 
 int explain(const Job& job, const ExplainOptions& options, bool as_json) {
   const Capabilities device = find_target(options.target);
-  const Model model = Model::load(job.model, {.precision = job.engine.precision});
+  const Model model = Model::load(job.model, job.engine.model_options());
   const PlanReport plan = model.explain(device, load_inputs(nullptr, model.inputs(), job, Missing::make_up).tensors);
   if (!options.glsl.empty()) save_programs(plan, options.glsl);
 

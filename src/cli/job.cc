@@ -27,7 +27,7 @@ std::vector<Tensor> on_host(std::vector<Tensor> tensors) {
 }
 
 LoadedJob::LoadedJob(GLContext& context, const Job& job, Missing missing)
-    : model(Model::load(job.model, {.precision = job.engine.precision})),
+    : model(Model::load(job.model, job.engine.model_options())),
       inputs(load_inputs(&context, model.inputs(), job, missing)) {}
 
 std::vector<Tensor> run_watched(GLContext& context, Model& model, const std::vector<Tensor>& inputs,

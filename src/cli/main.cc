@@ -25,6 +25,7 @@ class CommandLine {
     add_bench();
     add_tune();
     add_compare();
+    add_calibrate();
     add("operators", "List the ONNX operators, as Markdown", list_operators);
   }
 
@@ -34,6 +35,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kWrongUsage;
     }
+    if (!job_.engine.precision_file.empty()) job_.engine.precision = Precision::fp16;
     return chosen_();
   }
 
@@ -62,6 +64,10 @@ class CommandLine {
   void add_engine_options(CLI::App& command) {
     add_choice(command, "--precision", job_.engine.precision, {{"fp32", Precision::fp32}, {"fp16", Precision::fp16}},
                "How float32 tensors are stored");
+    command
+        .add_option("--precision-file", job_.engine.precision_file,
+                    "Use fp16, apart from the layers that `calibrate` listed here")
+        ->type_name("FILE");
     command.add_option("--cache", job_.engine.cache, "Keep compiled shaders and tuning results in this folder")
         ->type_name("DIR");
   }
@@ -168,6 +174,24 @@ class CommandLine {
         ->capture_default_str();
   }
 
+  void add_calibrate() {
+    CLI::App& command = add("calibrate", "Find the few layers that must stay in float32 for fp16 to be accurate",
+                            [this] { return calibrate(job_, calibrate_, json_); });
+    add_job_options(command);
+    for (const char* unused : {"--precision", "--precision-file"}) command.remove_option(command.get_option(unused));
+    command
+        .add_option("-o,--output", calibrate_.file,
+                    "Write the precision file here, and not to MODEL.precision in this folder")
+        ->type_name("FILE");
+    command.add_option("--tolerance", calibrate_.tolerance, "The relative L2 error that any output may have")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    command.add_option("--budget", calibrate_.seconds, "Start no further trial after this many seconds")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    command.add_flag("--json", json_, "Print one JSON object");
+  }
+
   CLI::App app_{"Runs ONNX models in OpenGL ES 3.0 fragment shaders.", "gltensor"};
   std::function<int()> chosen_;
   Job job_;
@@ -175,6 +199,7 @@ class CommandLine {
   RunOptions run_;
   CheckOptions check_;
   BenchOptions bench_;
+  CalibrateOptions calibrate_;
   double budget_ = 60;
   double drift_ = kHalfTolerance;
   bool json_ = false;

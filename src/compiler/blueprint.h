@@ -46,6 +46,7 @@ struct Blueprint {
     Layout layout;
     DataType type;
     std::size_t texture;
+    bool holds_words = false;  ///< An output whose pairs of int32 are the int64 that was asked for.
   };
 
   /// Weights in a uniform buffer.

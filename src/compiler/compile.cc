@@ -11,6 +11,7 @@
 #include "graph/fusion.h"
 #include "graph/record.h"
 #include "graph/rewrite.h"
+#include "graph/wide_integers.h"
 
 namespace gltensor::compiler {
 namespace {
@@ -42,6 +43,10 @@ void fold_constants(Compilation& compilation) {
 
 void rewrite_graph(Compilation& compilation) { compilation.graph.outputs = rewrite(compilation.graph.outputs); }
 
+void split_integers(Compilation& compilation) {
+  graph::split_wide_integers(compilation.graph.inputs, compilation.graph.outputs);
+}
+
 void check_placeholders(const Compilation& compilation) {
   const std::unordered_set<NodePtr> inputs(compilation.graph.inputs.begin(), compilation.graph.inputs.end());
   for (const graph::Stage& stage : compilation.stages) {
@@ -68,13 +73,15 @@ struct GraphPass {
 };
 
 // clang-format off
-constexpr std::array<GraphPass, 6> kGraphPasses{{
-    {"fold",          fold_constants, list_graph},    // computes on the CPU what is made of constants alone
-    {"rewrite",       rewrite_graph,  list_graph},    // replaces nodes with cheaper ones
-    {"fuse",          fuse_stages,    list_stages},   // joins nodes into stages, each of which becomes a pass
-    {"lay out",       lay_out,        list_layouts},  // chooses each stage's variant, and each tensor's layout
-    {"write shaders", write_shaders,  list_shaders},  // gives each stage its shader and its draws
-    {"place",         place,          list_memory},   // gives each tensor a texture, and each bank of weights a block
+constexpr std::array<GraphPass, 8> kGraphPasses{{
+    {"fold",              fold_constants,    list_graph},       // computes what is made of constants alone, on the CPU
+    {"rewrite",           rewrite_graph,     list_graph},       // replaces nodes with cheaper ones
+    {"split integers",    split_integers,    list_graph},       // gives two words to each int64 that may need them
+    {"fuse",              fuse_stages,       list_stages},      // joins nodes into stages, each of which becomes a pass
+    {"choose precisions", choose_precisions, list_precisions},  // finds the tensors that halves would spoil
+    {"lay out",           lay_out,           list_layouts},     // chooses each stage's variant and each tensor's layout
+    {"write shaders",     write_shaders,     list_shaders},     // gives each stage its shader and its draws
+    {"place",             place,             list_memory},      // gives each tensor a texture, or its weights a block
 }};
 // clang-format on
 
@@ -82,13 +89,19 @@ constexpr std::array<GraphPass, 6> kGraphPasses{{
 
 Blueprint compile(Graph graph, const Target& target, const Tuning& tuning, const Listener& listener) {
   separate_outputs(graph);
+  const std::vector<NodePtr> wanted = graph.outputs;
   Compilation compilation{std::move(graph), target, tuning};
   graph::Printer printer;
   for (const GraphPass& pass : kGraphPasses) {
     pass.run(compilation);
     if (listener) listener(pass.name, pass.list(compilation, printer));
   }
-  return std::move(compilation.blueprint);
+  Blueprint& blueprint = compilation.blueprint;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    Blueprint::StoredTensor& output = blueprint.tensors[blueprint.outputs[i]];
+    output.holds_words = output.type != wanted[i]->type;
+  }
+  return std::move(blueprint);
 }
 
 }  // namespace gltensor::compiler

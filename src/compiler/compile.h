@@ -14,7 +14,7 @@
 namespace gltensor::compiler {
 
 struct Graph {
-  std::vector<graph::NodePtr> inputs{};   ///< Placeholders.
+  std::vector<graph::NodePtr> inputs{};   ///< Placeholders. The blueprint takes an int64 as its `words_of`.
   std::vector<graph::NodePtr> outputs{};  ///< None of them is empty.
   /// Empty, or for each output the layout that it must have, if any.
   std::vector<std::optional<Layout>> layouts{};

@@ -83,7 +83,9 @@ class LoopWriter {
         loop_(loop),
         writer_(writer),
         kind_(graph::kind_of(loop_.type)),
-        nothing_(graph::identity_of(writer.builder(), loop.combine, loop.type)),
+        // An int64 that is left by now fits one word.
+        nothing_(graph::identity_of(writer.builder(), loop.combine,
+                                    loop.type == DataType::int64 ? DataType::int32 : loop.type)),
         unroll_factors_(choose_unrolling(stage, loop, placement, long_steps)) {
     for (std::size_t i = 0; i < unroll_factors_.size(); ++i)
       blocks_.push_back(ceil_div(loop_.extents[i], unroll_factors_[i]));

@@ -86,7 +86,8 @@ std::optional<Layout> atlas_layout(const Shape& shape, const Capabilities& capab
 /// An atlas with a row for each slice, which suits weights, if the tensor fits one.
 std::optional<Layout> row_layout(const Shape& shape, const Capabilities& capabilities, int lane_axis);
 
-/// The texture type that holds a tensor. 8-bit types are stored as normalised bytes, and int64 in 32 bits.
+/// The texture type that holds a tensor. 8-bit types are stored as normalised bytes, and an int64 that has not been
+/// split into words in 32 bits.
 StorageType storage_for(const Shape& shape, DataType type, bool as_half, const Capabilities& capabilities);
 
 }  // namespace gltensor::compiler

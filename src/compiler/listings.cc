@@ -43,6 +43,20 @@ std::string list_stages(const Compilation& compilation, graph::Printer& printer)
   return lines;
 }
 
+std::string list_precisions(const Compilation& compilation, graph::Printer& printer) {
+  std::string lines;
+  std::unordered_set<const graph::Node*> seen;
+  const auto add = [&](const graph::NodePtr& node) {
+    if (node->type == DataType::float32 && compilation.exact.count(node.get()) != 0 && seen.insert(node.get()).second)
+      lines += text("{} stays float32\n", printer.name_of(node));
+  };
+  for (const graph::Stage& stage : compilation.stages) {
+    for (const graph::NodePtr& source : stage.sources) add(source);
+    add(stage.output);
+  }
+  return lines;
+}
+
 std::string list_layouts(const Compilation& compilation, graph::Printer& printer) {
   std::string lines;
   std::unordered_set<const graph::Node*> seen;

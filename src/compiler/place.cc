@@ -1,19 +1,16 @@
 // The graph pass that finds a texture for each tensor, and a block for the weights that are not in one.
-#include <algorithm>
 #include <unordered_map>
 
 #include "compiler/compilation.h"
 #include "compiler/memory_plan.h"
 #include "graph/fold.h"
+#include "graph/precision.h"
 
 namespace gltensor::compiler {
 namespace {
 
 using graph::Node;
 using graph::NodePtr;
-
-// Halving these saves nothing, and they are often boxes or matrices that need every bit.
-constexpr std::int64_t kFewElements = 16;
 
 class Placer {
  public:
@@ -35,14 +32,6 @@ class Placer {
   }
 
  private:
-  [[nodiscard]] bool as_half(const Node& node, bool keeps_fp32) const {
-    // A constant list is a bias or a scale, whose rounding error every pixel of a channel would share.
-    const bool is_list =
-        node.is_constant() && std::count(node.shape.begin(), node.shape.end(), 1) >= node.shape.rank() - 1;
-    return compilation_.tuning.options.precision == Precision::fp16 && !keeps_fp32 && !is_list &&
-           node.shape.elements() > kFewElements;
-  }
-
   std::size_t add_tensor(const Node& node, std::size_t texture) {
     blueprint_.tensors.push_back({compilation_.layouts.at(&node), node.type, texture});
     return tensors_[&node] = blueprint_.tensors.size() - 1;
@@ -70,7 +59,7 @@ class Placer {
     const Node& output = *stage.output;
     pass.output = add_tensor(output, 0);
     writers_[&output] = index;
-    lifetimes_.push_back({storage_for(output.shape, output.type, as_half(output, stage.keeps_fp32), capabilities_),
+    lifetimes_.push_back({storage_for(output.shape, output.type, compilation_.is_halved(output), capabilities_),
                           compilation_.layouts.at(&output).extent(), index, index, exact});
   }
 
@@ -90,7 +79,7 @@ class Placer {
 
   std::size_t texture_for_values(const NodePtr& leaf, const Layout& layout) {
     const graph::ValuesPtr values = fold(leaf);
-    const bool half = as_half(*leaf, leaf->keeps_fp32) && !values->overflow_halves();
+    const bool half = compilation_.is_halved(*leaf) && !values->overflow_halves();
     const StorageType storage = storage_for(leaf->shape, leaf->type, half, capabilities_);
     std::vector<std::size_t>& known = textures_of_[values.get()];
     for (const std::size_t index : known) {
@@ -103,11 +92,11 @@ class Placer {
   std::size_t texture_for_leaf(const NodePtr& leaf) {
     const Layout& layout = compilation_.layouts.at(leaf.get());
     if (has_host_values(*leaf)) return texture_for_values(leaf, layout);
-    const StorageType storage = storage_for(leaf->shape, leaf->type, as_half(*leaf, leaf->keeps_fp32), capabilities_);
+    const StorageType storage = storage_for(leaf->shape, leaf->type, compilation_.is_halved(*leaf), capabilities_);
     if (leaf->as<graph::Placeholder>()) return add_texture({storage, layout.extent(), Blueprint::Input{}});
     if (const auto* data = leaf->as<graph::Data>())
       return add_texture({storage, layout.extent(), Blueprint::Borrowed{data->resident}});
-    hoisted_.outputs.push_back(leaf);
+    hoisted_.outputs.push_back(compilation_.exact.count(leaf.get()) != 0 ? kept_in_fp32(leaf) : leaf);
     hoisted_.layouts.emplace_back(layout);
     return add_texture({storage, layout.extent(), Blueprint::Precomputed{hoisted_.outputs.size() - 1}});
   }

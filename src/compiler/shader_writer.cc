@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/fragile_sums.h"
 #include "compiler/reciprocal.h"
 #include "compiler/sharing.h"
 #include "core/integers.h"
@@ -20,6 +21,7 @@ using graph::Term;
 constexpr std::string_view kLaneNames = "xyzw";
 
 std::string_view scalar_type(Kind kind) {
+  if (kind == Kind::wide) return "uvec2";
   return kind == Kind::floating ? "float" : (kind == Kind::integer ? "int" : "bool");
 }
 
@@ -37,6 +39,7 @@ bool needs_declaration(const graph::Formula& formula, const Term& term) {
 
 /// The operator that GLSL has for `op`, where it gives the right answer for every operand.
 std::string_view infix(Op op, Kind operand) {
+  if (operand == Kind::wide) return op == Op::equal ? "==" : "";
   switch (op) {
     case Op::add: return "+";
     case Op::subtract: return "-";
@@ -152,7 +155,7 @@ Expr ShaderWriter::accumulator(Kind kind, int plane, int lane) {
 }
 
 // Floats are uniforms and never literals. That lets stages share programs, spells NaN and infinity, and keeps the
-// compiler from rewriting x * 0 or x + big - big.
+// compiler from rewriting x * 0.
 std::string ShaderWriter::constant(Kind kind, Scalar value) {
   const auto bits = static_cast<unsigned>(value);
   const auto index = std::find(constants_.begin(), constants_.end(), bits) - constants_.begin();
@@ -168,6 +171,10 @@ std::string ShaderWriter::name_of(Expr value) {
   if (term.op == Op::variable) return variable_names_[term.value];
   if (term.op == Op::accumulator) return text("sum{}.{}", term.value / kLanes, kLaneNames[term.value % kLanes]);
   if (term.kind == Kind::boolean) return term.value ? "true" : "false";
+  if (term.kind == Kind::wide) {
+    const std::string low = constant(Kind::integer, term.value);
+    return text("uvec2({}, {})", low, constant(Kind::integer, term.value >> 32));
+  }
   if (term.kind == Kind::integer && term.value != static_cast<std::int32_t>(term.value)) {
     fail(ErrorCode::limit_exceeded, "{}: the value {} does not fit the 32 bits that integers have on the GPU",
          stage_.name, term.value);
@@ -216,7 +223,12 @@ std::string ShaderWriter::spell(graph::TermId id) {
   const Term& term = formula[id];
   std::vector<std::string> operands;
   for (const graph::TermId operand : term.operands) operands.push_back(name_of({&builder_, operand}));
-  if (const std::string_view symbol = infix(term.op, formula[term.operands.back()].kind); !symbol.empty()) {
+  const Kind operand_kind = formula[term.operands.back()].kind;
+  if (may_be_rewritten(formula, term)) {
+    // Each mask is a zero of its own, so the driver can match the operand with no other value.
+    operands[1] = text("gt_opaque({}, {} & {})", operands[1], constant(Kind::integer, 0), declared_);
+  }
+  if (const std::string_view symbol = infix(term.op, operand_kind); !symbol.empty()) {
     return text("{} {} {}", operands[0], symbol, operands[1]);
   }
   switch (term.op) {
@@ -232,7 +244,7 @@ std::string ShaderWriter::spell(graph::TermId id) {
     case Op::glsl: return text("user{}({})", term.value, join(operands));
     default: break;
   }
-  return text("gt_{}({})", term.op, join(operands));
+  return text("gt_{}{}({})", operand_kind == Kind::wide ? "wide_" : "", term.op, join(operands));
 }
 
 std::string ShaderWriter::statements(const Exprs& values, Expr excluded) {
@@ -257,6 +269,8 @@ std::string ShaderWriter::store(const Cell& accumulators) {
   const Cell results =
       for_cell(is_floating(type) ? Kind::floating : Kind::integer, [&](const Bindings& at, int plane, int lane) {
         const Expr value = lower(stage_.result, at, accumulators.empty() ? Expr{} : accumulators[plane][lane]);
+        // Stores saturate, but a result that was asked for as float16 overflows as IEEE 754 has it.
+        if (type == DataType::float16 && stage_.stop == graph::Stop::output) return call(Op::round_to_half, value);
         return type == DataType::boolean ? to_int(value) : value;
       });
   std::string code = statements(lanes_of(results));

@@ -118,7 +118,8 @@ std::optional<Expr> Builder::simplify_logic(Op op, const Exprs& operands) {
 Expr Builder::apply(Op op, const Exprs& operands) {
   const Expr last = operands.back();
   const Kind kind = last.kind();
-  if ((op == Op::to_float || op == Op::to_int || op == Op::to_bool) && result_kind(op, kind) == kind) return last;
+  const bool converts = op == Op::to_float || op == Op::to_int || op == Op::to_bool || op == Op::to_wide;
+  if (converts && result_kind(op, kind) == kind) return last;
   if (std::all_of(operands.begin(), operands.end(), [](const Expr& operand) { return operand.known(); })) {
     std::vector<Scalar> values;
     for (const Expr& operand : operands) values.push_back(*operand.known());

@@ -25,9 +25,9 @@ int follow_axis(int axis, const Exprs& at) {
 
 std::vector<std::string> layers_of(const std::vector<const Node*>& nodes) {
   std::vector<std::string> layers;
-  std::set<const std::string*> seen{nullptr};
+  std::set<const LayerMark*> seen{nullptr};
   for (const Node* node : nodes) {
-    if (seen.insert(node->layer.get()).second) layers.push_back(*node->layer);
+    if (seen.insert(node->layer.get()).second) layers.push_back(node->layer->label);
   }
   return layers;
 }
@@ -123,6 +123,7 @@ Expr Draft::expand(const NodePtr& node, const Exprs& at) {
 
 std::vector<const Node*> Draft::absorb(const NodePtr& node) {
   nodes_.push_back(node.get());
+  stage_.in_fp32 = stage_.in_fp32 || (node->layer && node->layer->in_fp32);
   has_image_steps_ = has_image_steps_ || node->is(Map::Form::image);
   const auto replaced = open_.extract(node.get());
   for (const TermId id : replaced.mapped()) {

@@ -101,7 +101,6 @@ class Interpreter {
 ValuesPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   if (node.is(Map::Form::reshape)) return sources[0].values;
 
-  const Map* map = node.as<Map>();
   const auto* reduce = node.as<Reduce>();
   Sizes sizes = sizes_of(node.shape);
   std::vector<int> numbers(sizes.size());
@@ -112,8 +111,7 @@ ValuesPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
     numbers.push_back(Reduce::kFirstLoopVariable + i);
     steps *= reduce->loops[i];
   }
-  Interpreter interpreter(map ? map->formula : reduce->formula, map ? map->result : reduce->body, sources, sizes,
-                          numbers);
+  Interpreter interpreter(node.formula(), node.root(), sources, sizes, numbers);
 
   auto result = std::make_shared<Values>(node.type, node.shape.elements());
   const std::int64_t points = node.shape.elements() * steps;

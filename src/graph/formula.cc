@@ -23,11 +23,13 @@ std::vector<TermId> Formula::reachable(const std::vector<TermId>& roots) const {
 double Formula::cost(TermId root) const {
   // The four lanes of a texel mostly share their index arithmetic.
   constexpr double kIndexShare = 0.25;
+  constexpr double kWideShare = 4;
   double total = 0;
   for (const TermId id : reachable({root})) {
     const Term& term = terms[id];
-    const bool on_indices = !term.operands.empty() && terms[term.operands.back()].range.bounded();
-    total += cost_of(term.op) * (on_indices ? kIndexShare : 1);
+    if (term.operands.empty()) continue;
+    const Term& operand = terms[term.operands.back()];
+    total += cost_of(term.op) * (operand.range.bounded() ? kIndexShare : (operand.kind == Kind::wide ? kWideShare : 1));
   }
   return total;
 }

@@ -31,16 +31,6 @@ bool needs_blocking(const Node& node) {
          product_of<double>(reduce->loops) * static_cast<double>(node.shape.elements()) * kLoadCost > kPassCost;
 }
 
-/// The arithmetic of one element of a node, in additions.
-double cost_of(const Node& node) {
-  if (const Map* map = node.as<Map>()) return map->formula.cost(map->result);
-  return node.as<Reduce>()->formula.cost(node.as<Reduce>()->body);
-}
-
-std::size_t terms_of(const Node& node) {
-  return (node.as<Map>() ? node.as<Map>()->formula : node.as<Reduce>()->formula).terms.size();
-}
-
 /// Visits the nodes from the outputs back, so that all the stages that load a node are known when its turn comes.
 /// It then either joins them all, or starts a stage of its own.
 class Fuser {
@@ -116,11 +106,11 @@ class Fuser {
     if (node->as<UserFilter>()) return Stop::is_filter;
     if (!options_.fuse) return Stop::fusion_off;
     if (node->is(Map::Form::stored)) return Stop::compared;
-    const double cost = cost_of(*node);
+    const double cost = node->formula().cost(node->root());
     double evaluations = 0;
     for (const Draft* draft : usage.loaded_by) {
       if (draft->sources_with(usage.inputs) > options_.most_sources) return Stop::too_many_sources;
-      if (!draft->has_room(*node, terms_of(*node), cost)) return Stop::too_long;
+      if (!draft->has_room(*node, node->formula().terms.size(), cost)) return Stop::too_long;
       evaluations += draft->evaluations(*node);
     }
     const auto loops = [](const Draft* draft) { return draft->has_accumulator(); };

@@ -32,6 +32,7 @@ struct Data {
   ValuesPtr host{};
   std::shared_ptr<const runtime::Resident> resident{};
   std::shared_ptr<const compiler::Layout> layout{};  ///< The resident's.
+  bool holds_words = false;                          ///< The resident is the `words_of` an int64.
 };
 
 /// What some indices select from. Successive indices belong to successive `sizes`.
@@ -50,6 +51,7 @@ struct Map {
     reshape,
     bias,    ///< Adds its second input to each channel of its first.
     image,   ///< A step in preparing a frame. These fuse even at some cost, to spare a frame-sized texture.
+    exact,   ///< A copy that is stored as float32, as is what it is made from.
     stored,  ///< Never joins a later stage, so that all its readers see the very same values.
   };
 
@@ -105,6 +107,12 @@ struct ScaledWeights {
   NodePtr weights;
 };
 
+/// The layer of a model that a node is part of.
+struct LayerMark {
+  std::string label;
+  bool in_fp32 = false;  ///< Whatever the precision, its passes read and write no halves.
+};
+
 struct Node {
   using Primitive = std::variant<Placeholder, Data, Map, Reduce, UserFilter>;
   using Meaning = std::variant<std::monostate, Convolution, BatchNorm>;
@@ -120,6 +128,9 @@ struct Node {
     return std::get_if<P>(&primitive);
   }
   [[nodiscard]] bool is(Map::Form form) const { return as<Map>() && as<Map>()->form == form; }
+  /// Of a `Map` or a `Reduce`. The root of the latter is its body.
+  [[nodiscard]] const Formula& formula() const { return as<Map>() ? as<Map>()->formula : as<Reduce>()->formula; }
+  [[nodiscard]] TermId root() const { return as<Map>() ? as<Map>()->result : as<Reduce>()->body; }
   /// Made of constants alone, so that the CPU may compute it.
   [[nodiscard]] bool is_constant() const { return !is_gpu_work; }
   /// Where `input` is among the inputs, if it is one.
@@ -143,8 +154,7 @@ struct Node {
   bool keeps_fp32 = false;  ///< A statistic or a coordinate, which half storage would spoil.
   /// Of a `Reduce`: all that its speed depends on. Tuning caches hold it.
   std::string signature{};
-  /// The layer of a model that it is part of, for reports. That is noted once the layer has been recorded.
-  mutable std::shared_ptr<const std::string> layer{};
+  mutable std::shared_ptr<const LayerMark> layer{};  ///< It is noted once the layer has been recorded.
 
   Memo<Values> folded{};
   Memo<ScaledWeights> scaled{};

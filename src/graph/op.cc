@@ -87,6 +87,7 @@ Scalar apply_floating(Op op, float a, float b) {
     case Op::is_nan: return std::isnan(a);
     case Op::is_inf: return std::isinf(a);
     case Op::to_bool: return a != 0;
+    case Op::to_wide:
     case Op::to_int: return saturate(a);
     case Op::float_bits: return static_cast<std::int32_t>(from_float(a));
     case Op::half_bits: return half(a).bits();
@@ -131,7 +132,10 @@ Scalar apply_integer(Op op, Scalar a, Scalar b, Scalar value) {
     case Op::equal: return a == b;
     case Op::logical_not: return a == 0;
     case Op::to_bool: return a != 0;
+    case Op::to_wide:
     case Op::to_int: return a;
+    case Op::high_word: return a >> 32;
+    case Op::join_words: return wrapped(static_cast<std::uint32_t>(a) | static_cast<std::uint64_t>(b) << 32);
     case Op::to_float: return from_float(static_cast<float>(a));
     case Op::wrap_int32: return static_cast<std::int32_t>(a);
     case Op::from_float_bits: return static_cast<std::uint32_t>(a);
@@ -162,7 +166,11 @@ Kind result_kind(Op op, Kind operand) {
     case Op::to_float: return Kind::floating;
     case Op::float_bits:
     case Op::half_bits:
+    case Op::wrap_int32:
+    case Op::high_word:
     case Op::to_int: return Kind::integer;
+    case Op::join_words:
+    case Op::to_wide: return Kind::wide;
     default: return operand;
   }
 }

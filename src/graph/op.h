@@ -10,8 +10,9 @@
 
 namespace gltensor::graph {
 
-/// The type of a value while it is being computed. Halves are floats then, and all integers are of one width.
-enum class Kind : std::uint8_t { floating, integer, boolean };
+/// The type of a value while it is being computed. Halves are floats then, and all integers are of one width: 64 bits
+/// on the CPU, and 32 on the GPU. Where that would matter, `split_wide_integers` makes them wide, which is 64 on both.
+enum class Kind : std::uint8_t { floating, integer, boolean, wide };
 
 constexpr Kind kind_of(DataType type) {
   if (is_floating(type)) return Kind::floating;
@@ -35,7 +36,9 @@ constexpr Kind kind_of(DataType type) {
   X(logical_not, 0) X(select, 1) \
   /* Conversions. */ \
   X(to_float, 1) X(to_int, 2) X(to_bool, 1) X(round_to_half, 6) X(wrap_int32, 0) X(wrap_int16, 1) X(wrap_int8, 1) \
-  X(wrap_uint8, 1) X(float_bits, 0) X(half_bits, 7) X(from_float_bits, 0) X(from_half_bits, 1)
+  X(wrap_uint8, 1) X(float_bits, 0) X(half_bits, 7) X(from_float_bits, 0) X(from_half_bits, 1) \
+  /* Between 64 bits and words. The low word is `wrap_int32`. */ \
+  X(to_wide, 1) X(high_word, 0) X(join_words, 0)
 // clang-format on
 
 enum class Op : std::uint8_t {

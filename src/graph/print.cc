@@ -127,7 +127,8 @@ std::string Printer::print_formula(const Formula& formula, TermId root, const st
 
 std::string Printer::print_node(const NodePtr& node) {
   if (node->is_constant()) return heading(node, "constant", {});
-  std::string lines = heading(node, node->name, node->layer ? std::vector{*node->layer} : std::vector<std::string>());
+  std::string lines =
+      heading(node, node->name, node->layer ? std::vector{node->layer->label} : std::vector<std::string>());
   if (const Map* map = node->as<Map>()) lines += print_formula(map->formula, map->result, node->inputs, "result =");
   if (const auto* reduce = node->as<Reduce>()) {
     lines += print_formula(reduce->formula, reduce->body, node->inputs, loop_lead(reduce->combine, reduce->loops));

@@ -46,7 +46,7 @@ std::shared_ptr<Node> reduce_in_pieces(const Result& result, Op combine, const S
     counters[longest] = counters[longest] + quotient(at[0], rows) * piece;
     at[0] = remainder(at[0], rows);
     if (scalar) at.clear();
-    // An extremum is not changed by a repeat, and so needs no identity, which for int64 would not fit the GPU.
+    // An extremum is not changed by a repeat, and so needs no identity, which for int64 would take two words.
     if (combine == Op::minimum || combine == Op::maximum) counters[longest] = min(counters[longest], extent - 1);
     return select(counters[longest] < extent, body(recorder, at, counters), identity_of(recorder, combine, type));
   };
@@ -166,6 +166,7 @@ Expr identity_of(Builder& builder, Op combine, DataType type) {
   if (type == DataType::uint8) return builder.integer(highest ? UINT8_MAX : 0);
   if (type == DataType::int16) return builder.integer(highest ? INT16_MAX : INT16_MIN);
   if (type == DataType::int8) return builder.integer(highest ? INT8_MAX : INT8_MIN);
+  if (type == DataType::int64) return builder.integer(highest ? INT64_MAX : INT64_MIN);
   return builder.integer(highest ? INT32_MAX : INT32_MIN);
 }
 

@@ -50,7 +50,8 @@ struct Stage {
   TermId result = 0;
   std::optional<Loop> loop{};
   Blocking blocking{};
-  bool keeps_fp32 = false;
+  bool keeps_fp32 = false;            ///< Its output.
+  bool in_fp32 = false;               ///< Its output and its sources.
   std::string signature{};            ///< Its reduction's.
   std::vector<std::string> layers{};  ///< Those of a model that its nodes are part of, in order.
   Stop stop = Stop::output;

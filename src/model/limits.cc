@@ -5,7 +5,7 @@
 namespace gltensor::model {
 
 void Allowance::spend(std::int64_t amount) {
-  if (amount > limit_ - spent_) fail(ErrorCode::limit_exceeded, "the model is past the limit of {} {}", limit_, what_);
+  if (!allows(amount)) fail(ErrorCode::limit_exceeded, "the model is past the limit of {} {}", limit_, what_);
   spent_ += amount;
 }
 

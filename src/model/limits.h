@@ -23,6 +23,7 @@ class Allowance {
   /// `what` is a string literal.
   Allowance(std::int64_t limit, const char* what) : limit_(limit), what_(what) {}
 
+  [[nodiscard]] bool allows(std::int64_t amount) const { return amount <= limit_ - spent_; }
   /// Throws `limit_exceeded`.
   void spend(std::int64_t amount = 1);
 

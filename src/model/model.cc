@@ -63,7 +63,8 @@ TuningReport Model::tune(GLContext& context, const std::vector<Tensor>& inputs, 
 }
 
 std::vector<Tensor> Model::operator()(const std::vector<Tensor>& inputs) const {
-  return model::Recording(*held(impl_, "Model")->network(), inputs).finish();
+  const model::Runner& runner = *held(impl_, "Model");
+  return model::Recording(*runner.network(), inputs, runner.in_fp32()).finish();
 }
 
 }  // namespace gltensor

@@ -38,6 +38,7 @@ struct Value {
   Tensor weight{};
   std::size_t last_layer = 0;  ///< The last that reads it, which is past the end for an output.
   std::size_t readers = 0;     ///< How many values are computed straight from it.
+  bool is_on_host = false;     ///< A shape depends on it.
 };
 
 struct Network {

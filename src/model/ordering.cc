@@ -64,21 +64,21 @@ void trace_uses(Network& network) {
     network.values[id].last_layer = network.layers.size();
     ++network.values[id].readers;
   }
-  std::vector<bool> on_host(network.values.size());
   for (std::size_t index = network.layers.size(); index-- > 0;) {
     const Layer& layer = network.layers[index];
     const bool feeds_host = std::any_of(layer.outputs.begin(), layer.outputs.end(),
-                                        [&](ValueId id) { return id != kOmitted && on_host[id]; });
+                                        [&](ValueId id) { return id != kOmitted && network.values[id].is_on_host; });
     for (const auto& [id, use] : layer.inputs) {
       if (id == kOmitted) continue;
       Value& value = network.values[id];
       value.last_layer = std::max(value.last_layer, index);
       if (use == Use::shape_only) continue;
       value.readers += layer.outputs.size();
-      if (feeds_host || use == Use::host_values) on_host[id] = true;
+      if (feeds_host || use == Use::host_values) value.is_on_host = true;
     }
   }
-  for (std::size_t i = 0; i < network.inputs.size(); ++i) network.inputs[i].decides_shapes = on_host[i];
+  for (std::size_t i = 0; i < network.inputs.size(); ++i)
+    network.inputs[i].decides_shapes = network.values[i].is_on_host;
 }
 
 }  // namespace gltensor::model

@@ -13,10 +13,13 @@ std::string names_of(const std::vector<TensorInfo>& ports);
 /// Throws unless there is a tensor for each input, of its type and its fixed sizes.
 void check_inputs(const Network& network, const std::vector<Tensor>& inputs);
 
+/// A flag for each of a network's layers. Those that it lacks are false.
+using LayerSet = std::vector<bool>;
+
 /// One call of a network's operators on some inputs, a layer at a time.
 class Recording {
  public:
-  Recording(const Network& network, const std::vector<Tensor>& inputs);
+  Recording(const Network& network, const std::vector<Tensor>& inputs, LayerSet in_fp32 = {});
 
   [[nodiscard]] bool done() const { return next_ == network_.layers.size(); }
   /// Records the next layer, and returns it.
@@ -28,10 +31,12 @@ class Recording {
 
  private:
   void record(const Layer& layer);
-  void count_folding(const graph::NodePtr& constant);
+  graph::NodePtr assign_constant(const graph::NodePtr& constant, const Value& value);
 
   const Network& network_;
   std::vector<Tensor> values_;
+  LayerSet in_fp32_;
+  graph::NodePtr gpu_input_;  // any that is not a constant
   std::size_t next_ = 0;
   Allowance folding_;
   std::unordered_set<graph::NodePtr> counted_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "graph/record.h"
-#include "model/recording.h"
+#include "model/precision_file.h"
 #include "runtime/access.h"
 
 namespace gltensor::model {
@@ -11,6 +11,10 @@ namespace {
 
 // An input with more is data, whose work must stay on the GPU, and not a list of sizes.
 constexpr std::int64_t kMostDecidingValues = std::int64_t{2} * Shape::kMaxRank;
+
+PlanOptions options_for(const Network& network, Precision precision) {
+  return {.precision = network.info.is_quantized ? Precision::fp32 : precision};
+}
 
 [[noreturn]] void refuse_without_plan(const char* caller) {
   fail(ErrorCode::unsupported, "{0}: this model's shapes depend on its data, so it has no plan to {0}", caller);
@@ -32,10 +36,17 @@ std::vector<Tensor> for_gpu(GLContext& context, const Network& network, std::vec
 
 Runner::Runner(Network network, const ModelOptions& options)
     : network_(std::make_shared<Network>(std::move(network))),
-      options_{.precision = network_->info.is_quantized ? Precision::fp32 : options.precision},
+      options_(options_for(*network_, options.precision_file.empty() ? options.precision : Precision::fp16)),
+      in_fp32_(options.precision_file.empty() ? LayerSet() : load_precision_file(options.precision_file, *network_)),
       max_plans_(options.max_plans) {
   if (max_plans_ == 0) fail(ErrorCode::invalid_argument, "max_plans is 0; it must be at least 1");
 }
+
+Runner::Runner(const Runner& other, Precision precision, LayerSet in_fp32)
+    : network_(other.network_),
+      options_(options_for(*network_, precision)),
+      in_fp32_(std::move(in_fp32)),
+      max_plans_(1) {}
 
 std::optional<Runner::Case> Runner::case_of(const std::vector<Tensor>& inputs) const {
   check_inputs(*network_, inputs);
@@ -60,7 +71,7 @@ Runner::Recorded Runner::record(GLContext* context, const std::vector<Tensor>& i
                                    : runtime::Access::placeholder(inputs[i].shape(), inputs[i].type()));
     if (!arguments[i]) arguments[i] = placeholders.back();
   }
-  return {std::move(placeholders), Recording(*network_, arguments).finish()};
+  return {std::move(placeholders), Recording(*network_, arguments, in_fp32_).finish()};
 }
 
 std::shared_ptr<Plan> Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
@@ -88,7 +99,7 @@ std::shared_ptr<Plan> Runner::plan_for(GLContext& context, const std::vector<Ten
 
 std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& inputs) {
   if (const std::shared_ptr<Plan> plan = plan_for(context, inputs)) return plan->run(inputs);
-  return eval(Recording(*network_, for_gpu(context, *network_, inputs)).finish(), options_);
+  return eval(Recording(*network_, for_gpu(context, *network_, inputs), in_fp32_).finish(), options_);
 }
 
 std::vector<PassInfo> Runner::profile(GLContext& context, const std::vector<Tensor>& inputs) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "model/network.h"
+#include "model/recording.h"
 
 namespace gltensor::model {
 
@@ -13,8 +13,11 @@ namespace gltensor::model {
 class Runner {
  public:
   Runner(Network network, const ModelOptions& options);
+  /// Another for the same network, with one plan at a time.
+  Runner(const Runner& other, Precision precision, LayerSet in_fp32);
 
   [[nodiscard]] const std::shared_ptr<const Network>& network() const { return network_; }
+  [[nodiscard]] const LayerSet& in_fp32() const { return in_fp32_; }
   std::shared_ptr<Plan> plan_for(GLContext& context, const std::vector<Tensor>& inputs);
   std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
   std::vector<PassInfo> profile(GLContext& context, const std::vector<Tensor>& inputs);
@@ -40,6 +43,7 @@ class Runner {
 
   std::shared_ptr<const Network> network_;
   PlanOptions options_;
+  LayerSet in_fp32_;
   std::size_t max_plans_;
   std::list<std::pair<std::string, std::shared_ptr<Plan>>> plans_;  ///< The latest first.
 };

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "graph/fold.h"
+#include "graph/precision.h"
 #include "ops/support.h"
 
 namespace gltensor {
@@ -60,6 +61,8 @@ Tensor cast(const Tensor& x, DataType type) {
     return narrows ? clamp(to_int(v[0]), INT32_MIN, INT32_MAX) : v[0];
   });
 }
+
+Tensor keep_fp32(const Tensor& x) { return tensor(kept_in_fp32(Call("keep_fp32").node(x))); }
 
 Tensor operator+(const Operand& a, const Operand& b) { return arithmetic(Op::add, a, b); }
 Tensor operator-(const Operand& a, const Operand& b) { return arithmetic(Op::subtract, a, b); }

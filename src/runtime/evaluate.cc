@@ -24,7 +24,7 @@ graph::ValuesPtr host_values(const NodePtr& node) {
   gl::Device& device = *origin->device;
   const gl::Current current(device);
   if (!resident_of(*origin)) origin = evaluate(device, {origin}, {}, {})[0];
-  return std::make_shared<graph::Values>(download(*resident_of(*origin), origin->type));
+  return std::make_shared<graph::Values>(download(*origin));
 }
 
 void check_destination(const graph::Node& node, const gl::Texture& texture) {

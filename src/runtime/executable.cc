@@ -134,8 +134,8 @@ std::vector<graph::NodePtr> Executable::Run::outputs() const {
     const TexturePtr& texture = executable_->texture_of(output);
     // Floats that went into an 8-bit texture are bytes now.
     const DataType stored = texture->storage().value_type;
-    outputs.push_back(
-        resident_node(texture, tensor.layout, is_floating(tensor.type) && !is_floating(stored) ? stored : tensor.type));
+    const DataType type = is_floating(tensor.type) && !is_floating(stored) ? stored : tensor.type;
+    outputs.push_back(resident_node(texture, tensor.layout, type, tensor.holds_words));
   }
   return outputs;
 }

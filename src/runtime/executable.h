@@ -81,8 +81,7 @@ class Executable {
   bool running_ = false;
 };
 
-// These throw `out_of_memory`, and `limit_exceeded` for an int64 weight that does not fit 32 bits. The blueprint must
-// be for this device's target, and is not needed afterwards.
+// These throw `out_of_memory`. The blueprint must be for this device's target, and is not needed afterwards.
 
 /// Makes a blueprint ready in full, so that no run has to compile or allocate.
 Executable instantiate(gl::Device& device, const compiler::Blueprint& blueprint);

@@ -7,13 +7,14 @@
 namespace gltensor::runtime {
 
 gl::glsl::Library kernel_library() {
-  return {shaders::kTextureLibrary, shaders::kArithmeticLibrary, shaders::kFunctionLibrary};
+  return {shaders::kTextureLibrary, shaders::kArithmeticLibrary, shaders::kFunctionLibrary, shaders::kWideLibrary};
 }
 
 gl::glsl::Adaptations kernel_adaptations(const DriverTraits& traits, bool debug) {
   gl::glsl::Adaptations adaptations = gl::glsl::adaptations_for(traits, debug);
   // A kernel's inputs all have the nearest filter.
   adaptations.loads_by_sampling = traits.samples_faster;
+  adaptations.saturates_halves = true;
   return adaptations;
 }
 

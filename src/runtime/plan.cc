@@ -4,7 +4,9 @@
 #include "gl/device/timer.h"
 #include "gl/public/access.h"
 #include "graph/fold.h"
+#include "graph/precision.h"
 #include "graph/record.h"
+#include "graph/wide_integers.h"
 #include "runtime/access.h"
 #include "runtime/evaluate.h"
 #include "runtime/executable.h"
@@ -79,7 +81,8 @@ struct Plan::Impl {
     if (values) {
       runtime::upload(*values, layout, *staging);
     } else {
-      runtime::evaluate(*device, {given}, {layout}, tuning, {staging});
+      const bool is_exact = staging->storage().value_type == DataType::float32;
+      runtime::evaluate(*device, {is_exact ? kept_in_fp32(given) : given}, {layout}, tuning, {staging});
     }
     staged[input] = values;
     return staging;
@@ -92,9 +95,10 @@ struct Plan::Impl {
     check_inputs(given);
     const std::vector<runtime::TexturePtr> destinations = destinations_for(textures);
     std::optional<runtime::Executable::Run> begun;
-    if (executable)
-      begun.emplace(
-          *executable, [&](std::size_t i) { return texture_for(*executable, i, given[i]); }, destinations);
+    const auto texture_of_input = [&](std::size_t i) {
+      return texture_for(*executable, i, given[i]->type == DataType::int64 ? words_of(given[i]) : given[i]);
+    };
+    if (executable) begun.emplace(*executable, texture_of_input, destinations);
     for (std::size_t i = 0; i < textures.size(); ++i) {
       if (outputs[i].constant) Access::tensor(outputs[i].constant).write_to(textures[i]);
     }

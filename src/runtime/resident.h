@@ -20,14 +20,15 @@ struct Resident {
 /// Null unless the node is data on the GPU.
 const Resident* resident_of(const graph::Node& node);
 
-graph::NodePtr resident_node(TexturePtr texture, const compiler::Layout& layout, DataType type);
-/// Throws `limit_exceeded` for an int64 that does not fit the GPU's integers.
-void check_fits_gpu(const HostData& values);
+/// `holds_words` makes each pair of int32 one int64.
+graph::NodePtr resident_node(TexturePtr texture, const compiler::Layout& layout, DataType type,
+                             bool holds_words = false);
+/// A finite value that is too large for a texture of halves saturates. An int64 must fit 32 bits.
 void upload(const HostData& values, const compiler::Layout& layout, gl::Texture& texture);
-/// Waits for the values, and gives them as `type`, which is of their kind.
-HostData download(const Resident& resident, DataType type);
-/// The second half of that, for a read that has been started.
-HostData collect(const gl::Readback& read, const compiler::Layout& layout, DataType type);
+/// Waits for the values of a node that has a resident.
+HostData download(const graph::Node& node);
+/// The second half of that, for a read that has been started. `type` and `elements` are the node's.
+HostData collect(const gl::Readback& read, const compiler::Layout& layout, DataType type, std::int64_t elements);
 
 /// Waits for the first element to reach the host, and drops it. Then the passes before it have ended.
 void await_first_element(const Resident& resident);

@@ -40,9 +40,7 @@ std::vector<graph::NodePtr> Access::nodes(const std::vector<Tensor>& tensors) {
 const std::shared_ptr<gl::Device>& Access::device(const GLContext& context) { return gl::Access::device(context); }
 
 Tensor Tensor::from(GLContext& context, const Shape& shape, HostSpan values) {
-  graph::ValuesPtr copy = copy_values("Tensor::from", shape, values);
-  blame("Tensor::from", [&] { runtime::check_fits_gpu(*copy); });
-  return leaf(context, "data", shape, values.type(), graph::Data{std::move(copy)});
+  return leaf(context, "data", shape, values.type(), graph::Data{copy_values("Tensor::from", shape, values)});
 }
 
 Tensor Tensor::constant(const Shape& shape, HostSpan values) {

@@ -46,7 +46,8 @@ const Tensor& TensorRead::collect() {
   Impl& impl = *held(impl_, "TensorRead");
   if (!impl.read) return impl.values;
   const gl::Current current(impl.read->device());
-  impl.values = runtime::Access::constant(impl.shape, runtime::collect(*impl.read, impl.layout, impl.type));
+  impl.values = runtime::Access::constant(impl.shape,
+                                          runtime::collect(*impl.read, impl.layout, impl.type, impl.shape.elements()));
   impl.read.reset();
   return impl.values;
 }

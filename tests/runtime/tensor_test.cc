@@ -47,18 +47,6 @@ TEST(Tensor, HalfPrecisionIsChosenAndNotImposed) {
   EXPECT_THAT(x.eval({Precision::fp16}).read<float>(), Each(2048));
 }
 
-TEST(Tensor, Int64Has32BitsOnTheGpuAndAllOnTheHost) {
-  constexpr std::int64_t kLarge = std::int64_t{1} << 40;
-  EXPECT_ERROR(Tensor::from(context(), {1}, {kLarge}), limit_exceeded, "1099511627776", "32 bits");
-  const Tensor sizes = Tensor::constant({2}, {kLarge, std::int64_t{3}});
-  EXPECT_THAT((sizes * 2).read<std::int64_t>(), ElementsAre(2 * kLarge, 6));
-  EXPECT_THAT(min(arange(0, 1001, 1, DataType::int64) + kLarge).read<std::int64_t>(), ElementsAre(kLarge));
-  const Tensor data = Tensor::from(context(), {2}, {std::int64_t{INT32_MAX}, std::int64_t{0}});
-  EXPECT_THAT((data + 1).read<std::int64_t>(), ElementsAre(INT32_MIN, 1));
-  EXPECT_ERROR((data + sizes).read<std::int64_t>(), limit_exceeded, "32 bits");
-  EXPECT_ERROR((data + kLarge).read<std::int64_t>(), limit_exceeded, "32 bits");
-}
-
 TEST(Tensor, EmptyOnesPassThroughOperators) {
   const Tensor none = Tensor::from(context(), {0, 3, 4, 4}, std::vector<float>());
   const Tensor y = softmax(matmul(mean(relu(conv2d(none, full({2, 3, 3, 3}, 1))), {2, 3}), full({2, 5}, 1)));

@@ -1,6 +1,7 @@
 // Models, whatever their format. They are in the library `gltensor::onnx`, and `gltensor.h` does not include this.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -44,6 +45,25 @@ struct ModelOptions {
   std::size_t max_plans = 4;
   /// The only folder that external data is read from. By default it is the file's, and a model in memory has none.
   std::filesystem::path data_folder{};
+  /// What `Calibration::save` wrote. The layers that it lists stay in float32, and the rest use `Precision::fp16`,
+  /// whatever `precision` is. Loading throws `bad_file`, or `unknown_name` if it was made for another model.
+  std::filesystem::path precision_file{};
+};
+
+struct CalibrationOptions {
+  double tolerance = 1e-2;  ///< The relative L2 error that any output may have, against float32 throughout.
+  /// No trial starts after this. The answer is then still within the tolerance, but has more layers than it needs.
+  std::chrono::duration<double> budget = std::chrono::minutes(5);
+};
+
+struct Calibration {
+  std::vector<std::string> fp32_layers{};  ///< As messages name them.
+  double fp16_error = 0;                   ///< With none of them in float32.
+  double error = 0;  ///< With all of them. It is past the tolerance only if float32's own rounding is.
+  bool ran_out_of_time = false;
+
+  /// Writes the file that `ModelOptions::precision_file` takes. Throws `bad_file`.
+  void save(const std::filesystem::path& file) const;
 };
 
 /// What a model is made of. A layer is one node of its file, with functions expanded.
@@ -115,7 +135,7 @@ class Model {
   std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
   /// The same by name. It also throws `unknown_name`, and `unbound` for an input that is missing.
   TensorsByName run_by_name(GLContext& context, const TensorsByName& inputs);
-  /// The same for debugging, with each layer's results stored in `precision`.
+  /// The same for debugging, with each input and each layer's results stored as a run in `precision` would store them.
   [[nodiscard]] LayerRun run_by_layer(GLContext& context, const std::vector<Tensor>& inputs, Precision precision) const;
 
   /// The plan that `run` uses for inputs like these, shared with the model. It takes all the inputs, and ignores those
@@ -131,6 +151,12 @@ class Model {
   [[nodiscard]] PlanReport explain(const Capabilities& device, const std::vector<Tensor>& inputs) const;
   /// `gltensor::tune` for that plan. Later runs use the winners.
   TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
+
+  /// Finds a small set of layers that, kept in float32, bring the model in halves within a tolerance for every sample.
+  /// A sample has a tensor for each input. The model itself does not change. Throws as `run` does, and
+  /// `invalid_argument` if there are no samples.
+  [[nodiscard]] Calibration calibrate(GLContext& context, const std::vector<std::vector<Tensor>>& samples,
+                                      const CalibrationOptions& options = {}) const;
 
   /// The model as an operator: it only records, so it takes placeholders, and fuses with the work around it.
   /// Throws as `run` does, and `unbound` if a placeholder would decide a shape.

@@ -6,8 +6,12 @@
 
 namespace gltensor {
 
-/// A float becomes an integer by truncation, saturates at 32 bits, and is 0 if it is NaN. Narrower integers wrap.
+/// A float becomes an integer by truncation, and is 0 if it is NaN. It saturates at 32 bits, or 64 for int64, and
+/// narrower integers wrap. A float that is too large for float16 becomes infinite.
 Tensor cast(const Tensor& x, DataType type);
+/// The same values. Under `Precision::fp16` they stay float32, and so does what they are computed from, inputs
+/// included, back to the last convolution or matrix product. Any type but float32 is returned as it is.
+Tensor keep_fp32(const Tensor& x);
 
 // Arithmetic on any type but bool. Integers wrap; their division truncates, and by zero gives zero.
 Tensor operator+(const Operand& a, const Operand& b);

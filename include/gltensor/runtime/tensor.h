@@ -36,7 +36,7 @@ class Tensor {
   Tensor() = default;
 
   /// Copies `values`, whose type becomes the tensor's. They go to the GPU when first needed, and only once.
-  /// Throws `shape_mismatch` unless they fill `shape`, and `limit_exceeded` for an int64 that does not fit 32 bits.
+  /// Throws `shape_mismatch` unless they fill `shape`.
   [[nodiscard]] static Tensor from(GLContext& context, const Shape& shape, HostSpan values);
   template <Element T>
   [[nodiscard]] static Tensor from(GLContext& context, const Shape& shape, std::initializer_list<T> values) {
@@ -60,7 +60,7 @@ class Tensor {
 
   /// A table's entries as a list, with no copy, and so by the same rule. Throws `invalid_state` while it is mapped.
   [[nodiscard]] static Tensor from_lut(const GLLut& table);
-  /// A copy of the elements as they are now, made on the GPU. Of an int64 it takes the low 32 bits.
+  /// A copy of the elements as they are now, made on the GPU.
   /// Throws `invalid_state` while the buffer is mapped.
   [[nodiscard]] static Tensor from_buffer(const GLBufferTensor& buffer);
 

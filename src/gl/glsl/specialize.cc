@@ -140,8 +140,9 @@ class Specializer {
       const Storage& storage = storage_of(specialization_.outputs[output.location]);
       declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
       const bool packs = storage.type == StorageType::FP16 && adaptations_.rounds_by_packing;
-      stores +=
-          text("gt_out{} = {}({});", output.location, packs ? "gt_round_by_packing" : storage.encode, output.name);
+      const bool saturates = storage.value_type == DataType::float16 && adaptations_.saturates_halves;
+      stores += text("gt_out{} = {}({});", output.location, packs ? "gt_round_by_packing" : storage.encode,
+                     saturates ? text("gt_saturate_half({})", output.name) : output.name);
       if (sizes_.empty()) continue;
       // The compiler cannot know that this uniform stays false.
       declarations += "uniform bool gt_never;";

@@ -46,6 +46,7 @@ struct Adaptations {
   bool keeps_samplers = false;     ///< No input that the code names can be optimised away.
   bool loads_by_sampling = false;  ///< Only for inputs that are all sampled with the nearest filter.
   bool rounds_by_packing = false;
+  bool saturates_halves = false;  ///< A finite value that is too large for a half is stored as the largest.
 };
 
 /// Those that suit any shader.

@@ -27,8 +27,12 @@ std::int64_t bytes_of(DataType type) { return static_cast<std::int64_t>(size_of(
 
 Expr element_in(Recorder& recorder, const NodePtr& words, Expr index, DataType type) {
   const std::int64_t width = bytes_of(type);
-  const std::int64_t per_word = std::max<std::int64_t>(kWordBytes / width, 1);
-  const Expr word = recorder.load(words, {quotient(index, per_word) * ceil_div(width, kWordBytes)});
+  if (width > kWordBytes) {
+    const Expr low = call(Op::bit_and, recorder.load(words, {index * 2}), UINT32_MAX);
+    return low + recorder.load(words, {index * 2 + 1}) * (std::int64_t{1} << 32);
+  }
+  const std::int64_t per_word = kWordBytes / width;
+  const Expr word = recorder.load(words, {quotient(index, per_word)});
   Expr bits = word;
   for (std::int64_t part = 1; part < per_word; ++part) {
     bits = select(remainder(index, per_word) < part, bits, quotient(word, std::int64_t{1} << (8 * width * part)));
@@ -48,8 +52,9 @@ Expr word_of(Recorder& recorder, const NodePtr& elements, Expr index) {
   const std::int64_t width = bytes_of(type);
   if (width == kWordBytes) return bits_at(index);
   if (width > kWordBytes) {
-    const Expr low = bits_at(quotient(index, 2));
-    return select(remainder(index, 2) < 1, low, select(low < 0, -1, recorder.integer(0)));
+    const Expr both = bits_at(quotient(index, 2));
+    const Expr low = call(Op::wrap_int32, both);
+    return select(remainder(index, 2) < 1, low, call(Op::high_word, both));
   }
   const std::int64_t per_word = kWordBytes / width;
   const std::int64_t values = std::int64_t{1} << (8 * width);
@@ -99,7 +104,6 @@ void Tensor::write_to(GLBufferTensor& buffer, const PlanOptions& options) const 
   const auto words = graph::map({op.name(), layout.shape, DataType::int32}, [&](Recorder& recorder, const Exprs& at) {
     return word_of(recorder, elements, at[0]);
   });
-  // Even from constants, so that an int64 past 32 bits is refused as it is everywhere on the GPU.
   words->move_to(device.shared_from_this());
   const NodePtr result = runtime::evaluate(device, {words}, {layout}, {options})[0];
   gl::copy_words(*runtime::resident_of(*result)->texture, bytes);

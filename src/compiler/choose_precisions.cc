@@ -1,0 +1,36 @@
+// The graph pass that finds the float32 tensors that may be stored as halves.
+#include <algorithm>
+
+#include "compiler/compilation.h"
+#include "graph/precision.h"
+
+namespace gltensor::compiler {
+namespace {
+
+bool is_worth_halving(const graph::Node& node) {
+  // Halving these saves nothing, and they are often boxes or matrices that need every bit.
+  constexpr std::int64_t kFewElements = 16;
+  // A constant list is a bias or a scale, whose rounding error every pixel of a channel would share.
+  const bool is_list =
+      node.is_constant() && std::count(node.shape.begin(), node.shape.end(), 1) >= node.shape.rank() - 1;
+  return node.type == DataType::float32 && !node.keeps_fp32 && !is_list && node.shape.elements() > kFewElements;
+}
+
+}  // namespace
+
+void choose_precisions(Compilation& compilation) {
+  if (compilation.tuning.options.precision != Precision::fp16) return;
+  compilation.exact = graph::needing_fp32(compilation.graph.outputs, compilation.graph.repeated);
+  for (const graph::Stage& stage : compilation.stages) {
+    if (stage.keeps_fp32 || stage.in_fp32) compilation.exact.insert(stage.output.get());
+    for (const graph::NodePtr& source : stage.sources) {
+      if (stage.in_fp32) compilation.exact.insert(source.get());
+    }
+  }
+}
+
+bool Compilation::is_halved(const graph::Node& node) const {
+  return tuning.options.precision == Precision::fp16 && is_worth_halving(node) && exact.count(&node) == 0;
+}
+
+}  // namespace gltensor::compiler
