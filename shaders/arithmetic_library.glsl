@@ -1,5 +1,7 @@
 // The operations of a formula that GLSL leaves undefined for some operands, made to follow IEEE 754 and NumPy.
 // NaN is tested and made through its bits, since compilers may assume that there is none.
+// Those that a loop's step repeats have no ?: around a call or another ?:. ANGLE makes a branch of that, and SwiftShader
+// takes exponential time over a chain of branches.
 
 float gt_nan() { return uintBitsToFloat(0x7fc00000u); }
 float gt_infinity() { return uintBitsToFloat(0x7f800000u); }
@@ -23,8 +25,14 @@ float gt_opaque(float x, int zero) { return intBitsToFloat(floatBitsToInt(x) ^ z
 
 ivec4 gt_to_bytes(vec4 texel) { return ivec4(texel * 255.0 + 0.5); }
 vec4 gt_from_bytes(ivec4 values) { return vec4(values & 255) * (1.0 / 255.0); }
-float gt_lane(vec4 texel, int lane) { return lane < 2 ? (lane == 0 ? texel.x : texel.y) : (lane == 2 ? texel.z : texel.w); }
-int gt_lane(ivec4 texel, int lane) { return lane < 2 ? (lane == 0 ? texel.x : texel.y) : (lane == 2 ? texel.z : texel.w); }
+float gt_lane(vec4 texel, int lane) {
+  vec2 pair = lane < 2 ? texel.xy : texel.zw;
+  return (lane & 1) == 0 ? pair.x : pair.y;
+}
+int gt_lane(ivec4 texel, int lane) {
+  ivec2 pair = lane < 2 ? texel.xy : texel.zw;
+  return (lane & 1) == 0 ? pair.x : pair.y;
+}
 
 // Conversions. A float becomes an integer by truncation, saturates, and is 0 if it is NaN.
 
@@ -52,8 +60,8 @@ bool gt_logical_not(bool x) { return !x; }
 bool gt_less(float a, float b) { return gt_are_ordered(a, b) && a < b; }
 bool gt_less_equal(float a, float b) { return gt_are_ordered(a, b) && a <= b; }
 bool gt_equal(float a, float b) { return gt_are_ordered(a, b) && a == b; }
-float gt_minimum(float a, float b) { return gt_are_ordered(a, b) ? min(a, b) : gt_nan(); }
-float gt_maximum(float a, float b) { return gt_are_ordered(a, b) ? max(a, b) : gt_nan(); }
+float gt_minimum(float a, float b) { return mix(gt_nan(), min(a, b), gt_are_ordered(a, b)); }
+float gt_maximum(float a, float b) { return mix(gt_nan(), max(a, b), gt_are_ordered(a, b)); }
 int gt_minimum(int a, int b) { return min(a, b); }
 int gt_maximum(int a, int b) { return max(a, b); }
 

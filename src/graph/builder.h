@@ -78,6 +78,7 @@ class Builder {
   std::optional<Expr> simplify_integers(Op op, Expr a, Expr b);
   std::optional<Expr> compare(Op op, const Sum& difference);
   Expr extremum(Op op, Expr a, Expr b);
+  Expr find_quotient(Expr dividend, std::int64_t divisor);
   [[nodiscard]] Sum sum_of(TermId id) const;
   static void add_to(Sum& sum, const Sum& more, std::int64_t times);
   [[nodiscard]] Range range_of(const Sum& sum) const;
@@ -88,6 +89,8 @@ class Builder {
 
   Formula formula_;
   std::vector<TermId> index_;  // a hash table, at most half full
+  // `rejoin` asks for those of every remainder under a sum, which would take exponential time in a chain of reshapes.
+  std::map<std::pair<TermId, std::int64_t>, TermId> quotients_;
 };
 
 inline const Term& Expr::term() const { return builder->formula()[id]; }

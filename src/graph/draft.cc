@@ -13,6 +13,9 @@ namespace {
 // Compile time grows faster than a shader does, and some Adreno compilers crash on very long ones.
 constexpr std::size_t kMostTerms = 600;
 constexpr double kMostCost = 300;
+// Each float is a uniform, and llvmpipe takes cubic time in those and in fetches.
+constexpr std::ptrdiff_t kMostNumbers = 32;
+constexpr std::ptrdiff_t kMostLoads = 96;
 // Most of the terms of an image step choose a channel, and fold away in the shader.
 constexpr int kImageScale = 4;
 
@@ -79,11 +82,22 @@ std::ptrdiff_t Draft::sources_with(const std::vector<NodePtr>& inputs) const {
   return count_of(open_) - 1 + std::count_if(inputs.begin(), inputs.end(), is_new);
 }
 
-bool Draft::has_room(const Node& node, std::size_t terms, double cost) const {
-  const std::size_t copies = loads(node).size();
+bool Draft::has_room(const Node& node) const {
+  const Formula& own = recorder_.formula();
+  const Formula& added = node.formula();
+  const auto copies = std::ssize(loads(node));
   const int scale = has_image_steps_ || node.is(Map::Form::image) ? kImageScale : 1;
-  return recorder_.formula().terms.size() + terms * copies <= kMostTerms * scale &&
-         cost_ + cost * static_cast<double>(copies) <= kMostCost * scale;
+  const auto is_number = [](const Term& term) { return term.op == Op::literal && term.kind == Kind::floating; };
+  const auto is_fetch = [&](const Term& term) {
+    return term.op == Op::load && !is_scalar_constant(*node.inputs[term.value]);
+  };
+  const std::ptrdiff_t fetches = std::count_if(added.terms.begin(), added.terms.end(), is_fetch);
+  std::ptrdiff_t all_fetches = (fetches - 1) * copies;
+  for (const auto& source : open_) all_fetches += std::ssize(source.second);
+  return own.terms.size() + added.terms.size() * copies <= kMostTerms * scale &&
+         cost_ + added.cost(node.root()) * static_cast<double>(copies) <= kMostCost * scale &&
+         std::count_if(own.terms.begin(), own.terms.end(), is_number) < kMostNumbers * scale &&
+         (fetches <= 1 || all_fetches <= kMostLoads);
 }
 
 Expr Draft::load(const NodePtr& source, const Exprs& at) {

@@ -27,8 +27,8 @@ class Draft {
   [[nodiscard]] bool keeps_blocking(const Node& node) const;
   /// How many textures it would read if a node with these inputs joined.
   [[nodiscard]] std::ptrdiff_t sources_with(const std::vector<NodePtr>& inputs) const;
-  /// Whether a node with a formula of this size and cost keeps the shader within bounds.
-  [[nodiscard]] bool has_room(const Node& node, std::size_t terms, double cost) const;
+  /// Whether the shader would stay within bounds if `node` joined.
+  [[nodiscard]] bool has_room(const Node& node) const;
 
   /// Replaces the loads of `node`, and returns the nodes that the stage loads now and did not before.
   std::vector<const Node*> absorb(const NodePtr& node);

@@ -110,7 +110,7 @@ class Fuser {
     double evaluations = 0;
     for (const Draft* draft : usage.loaded_by) {
       if (draft->sources_with(usage.inputs) > options_.most_sources) return Stop::too_many_sources;
-      if (!draft->has_room(*node, node->formula().terms.size(), cost)) return Stop::too_long;
+      if (!draft->has_room(*node)) return Stop::too_long;
       evaluations += draft->evaluations(*node);
     }
     const auto loops = [](const Draft* draft) { return draft->has_accumulator(); };

@@ -97,6 +97,14 @@ std::optional<Builder::Split> Builder::split_below(const Sum& sum, std::int64_t 
 Expr Builder::quotient(Expr dividend, std::int64_t divisor) {
   if (divisor == 1) return dividend;
   if (dividend.known()) return integer(floor_div(*dividend.known(), divisor));
+  if (const auto known = quotients_.find({dividend.id, divisor}); known != quotients_.end())
+    return {this, known->second};
+  const Expr found = find_quotient(dividend, divisor);
+  quotients_[{dividend.id, divisor}] = found.id;
+  return found;
+}
+
+Expr Builder::find_quotient(Expr dividend, std::int64_t divisor) {
   const Split parts = dividend.range().bounded() ? split(sum_of(dividend.id), divisor) : Split{};
   const Range range = range_of(parts.rest);
   if (!dividend.range().bounded() || !range.bounded()) return plain(Op::quotient, divisor, {dividend});

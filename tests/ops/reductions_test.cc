@@ -218,5 +218,23 @@ TEST(Statistics, OfHalvesNeitherOverflowNorCancel) {
   expect_all([](const Tensors& in) { return abs(layer_norm(in[0], {}, {})); }, 1);
 }
 
+TEST(TopK, IsTheStartOfAStableSortForAnyK) {
+  const Array x = Array::make({2, 1003}, DataType::float32, [](const Index& /*at*/) { return pick(0, 400); });
+  for (const std::int64_t k : {2, 7, 64, 65}) {
+    const bool largest = k % 2 == 1;
+    std::vector<std::int64_t> expected;
+    for (std::int64_t row = 0; row < 2; ++row) {
+      Index order(1003);
+      std::iota(order.begin(), order.end(), 0);
+      const auto key = [&](std::int64_t column) { return x.at({row, column}) * (largest ? -1 : 1); };
+      std::stable_sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) { return key(a) < key(b); });
+      expected.insert(expected.end(), order.begin(), order.begin() + k);
+    }
+    EXPECT_EQ(top_k(x.upload(), k, {.largest = largest}).indices.read<std::int64_t>(), expected) << k;
+  }
+  const Tensor words = Tensor::input(context(), {1, 151936});
+  EXPECT_LE(explain({words}, {top_k(words, 5).indices}, {}).passes.size(), 20);
+}
+
 }  // namespace
 }  // namespace gltensor::test
