@@ -71,6 +71,12 @@ SAMPLED_FETCH(vec4, sampler2D, sampler2DArray)
 SAMPLED_FETCH(uvec4, usampler2D, usampler2DArray)
 SAMPLED_FETCH(ivec4, isampler2D, isampler2DArray)
 
+// From a camera's frame to its buffer. Each column is a row of a 2x3 matrix, and then a side of the frame.
+vec2 gt_transform(vec2 uv, mat2x4 frame) { return vec4(uv, 1.0, 0.0) * frame; }
+vec2 gt_transform_texel(ivec2 at, mat2x4 frame) {
+  return gt_transform((vec2(at) + 0.5) / vec2(frame[0].w, frame[1].w), frame);
+}
+
 // Emulated sampling. `mode` starts with a TextureFilter and a TextureWrap.
 #define LINEAR 1
 #define REPEAT 1

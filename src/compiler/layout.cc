@@ -224,12 +224,14 @@ Layout choose_layout(const Shape& shape, const Capabilities& capabilities, graph
   return *layout;
 }
 
-StorageType storage_for(const Shape& shape, DataType type, bool as_half, const Capabilities& capabilities) {
+StorageType storage_for(const Layout& layout, DataType type, bool as_half, const Capabilities& capabilities) {
   // A video plane then goes up as it is.
-  if (size_of(type) == 1 && is_picture(shape, capabilities) && shape[2] <= 2)
+  const Shape& shape = layout.shape;
+  if (size_of(type) == 1 && is_picture(shape, capabilities) && shape[2] <= 2 && layout == picture_layout(shape))
     return shape[2] == 1 ? StorageType::R8 : StorageType::RG8;
   if (!is_floating(type)) return size_of(type) == 1 ? StorageType::UI8 : StorageType::I32;
-  return renderable_type(type == DataType::float16 || as_half ? StorageType::FP16 : StorageType::FP32, capabilities);
+  if (type != DataType::float16 && !as_half) return renderable_type(StorageType::FP32, capabilities);
+  return capabilities.lossy_halves ? StorageType::FP16_COMPAT : renderable_type(StorageType::FP16, capabilities);
 }
 
 }  // namespace gltensor::compiler

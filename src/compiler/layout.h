@@ -88,6 +88,6 @@ std::optional<Layout> row_layout(const Shape& shape, const Capabilities& capabil
 
 /// The texture type that holds a tensor. 8-bit types are stored as normalised bytes, and an int64 that has not been
 /// split into words in 32 bits.
-StorageType storage_for(const Shape& shape, DataType type, bool as_half, const Capabilities& capabilities);
+StorageType storage_for(const Layout& layout, DataType type, bool as_half, const Capabilities& capabilities);
 
 }  // namespace gltensor::compiler

@@ -59,8 +59,9 @@ class Placer {
     const Node& output = *stage.output;
     pass.output = add_tensor(output, 0);
     writers_[&output] = index;
-    lifetimes_.push_back({storage_for(output.shape, output.type, compilation_.is_halved(output), capabilities_),
-                          compilation_.layouts.at(&output).extent(), index, index, exact});
+    const Layout& layout = compilation_.layouts.at(&output);
+    lifetimes_.push_back({storage_for(layout, output.type, compilation_.is_halved(output), capabilities_),
+                          layout.extent(), index, index, exact});
   }
 
   std::size_t block_for(const graph::ValuesPtr& values, const WeightBlock& packing) {
@@ -80,7 +81,7 @@ class Placer {
   std::size_t texture_for_values(const NodePtr& leaf, const Layout& layout) {
     const graph::ValuesPtr values = fold(leaf);
     const bool half = compilation_.is_halved(*leaf) && !values->overflow_halves();
-    const StorageType storage = storage_for(leaf->shape, leaf->type, half, capabilities_);
+    const StorageType storage = storage_for(layout, leaf->type, half, capabilities_);
     std::vector<std::size_t>& known = textures_of_[values.get()];
     for (const std::size_t index : known) {
       const Blueprint::Texture& texture = blueprint_.textures[index];
@@ -92,7 +93,7 @@ class Placer {
   std::size_t texture_for_leaf(const NodePtr& leaf) {
     const Layout& layout = compilation_.layouts.at(leaf.get());
     if (has_host_values(*leaf)) return texture_for_values(leaf, layout);
-    const StorageType storage = storage_for(leaf->shape, leaf->type, compilation_.is_halved(*leaf), capabilities_);
+    const StorageType storage = storage_for(layout, leaf->type, compilation_.is_halved(*leaf), capabilities_);
     if (leaf->as<graph::Placeholder>()) return add_texture({storage, layout.extent(), Blueprint::Input{}});
     if (const auto* data = leaf->as<graph::Data>())
       return add_texture({storage, layout.extent(), Blueprint::Borrowed{data->resident}});

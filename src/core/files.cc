@@ -2,6 +2,7 @@
 
 #include <array>
 #include <fstream>
+#include <random>
 
 #include "core/format.h"
 
@@ -14,6 +15,13 @@ std::string read_from(std::ifstream& file, std::uint64_t offset, std::size_t len
     fail(ErrorCode::bad_file, "it cannot be read: {}", std::generic_category().message(errno));
   }
   return bytes;
+}
+
+void write_in_place(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
+  std::ofstream file(path, std::ios::binary);
+  for (const std::string_view part : parts) file.write(part.data(), std::ssize(part));
+  file.close();
+  if (!file) fail(ErrorCode::bad_file, "it cannot be written: {}", std::generic_category().message(errno));
 }
 
 }  // namespace
@@ -43,10 +51,23 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
 }
 
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
-  std::ofstream file(path, std::ios::binary);
-  for (const std::string_view part : parts) file.write(part.data(), std::ssize(part));
-  file.close();
-  if (!file) fail(ErrorCode::bad_file, "it cannot be written: {}", std::generic_category().message(errno));
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::file_status old = fs::status(path, error);
+  // A pipe or a device cannot be replaced.
+  if (exists(old) && !is_regular_file(old)) return write_in_place(path, parts);
+  const fs::path target = exists(old) ? fs::canonical(path, error) : path;
+  std::random_device random;
+  const fs::path draft = target.parent_path() / text("{:08x}{:08x}.tmp", random(), random());
+  try {
+    write_in_place(draft, parts);
+    if (exists(old)) fs::permissions(draft, old.permissions(), error);
+    fs::rename(draft, target, error);
+    if (error) fail(ErrorCode::bad_file, "it cannot be written: {}", error.message());
+  } catch (const Error&) {
+    fs::remove(draft, error);
+    throw;
+  }
 }
 
 void refuse_lfs_pointer(std::string_view bytes) {

@@ -14,7 +14,7 @@ std::string read_part(const std::filesystem::path& path, std::uint64_t offset, s
 /// Throws `limit_exceeded` for a file of more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 
-/// Replaces the file.
+/// Writes beside the file and then renames, so that a failure keeps the old one, and no other process sees half of it.
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 
 void refuse_lfs_pointer(std::string_view bytes);

@@ -18,13 +18,15 @@ DriverTraits traits_of(const Capabilities& capabilities) {
     traits.tiled = false;
     traits.fast_outputs = 4;
     traits.work_per_submission = std::int64_t{1} << 32;
+    traits.whole_halves = true;
     traits.whole_timers = !is("llvmpipe");
   }
   // docs/performance.md has the measurements behind these.
   if (is("NVIDIA")) {
     traits.fast_outputs = 8;
     traits.waits_for_flush = true;
-    traits.packs_halves = true;
+    // Not ANGLE or D3D12 on such a card, whose packing may truncate.
+    traits.packs_halves = capabilities.renderer.starts_with("NVIDIA");
   }
   if (is("llvmpipe")) {
     traits.fast_outputs = 8;

@@ -27,6 +27,8 @@ struct DriverTraits {
   bool samples_faster = false;
   /// Whether `packHalf2x16` is one instruction, which rounds to nearest even.
   bool packs_halves = false;
+  /// Whether RGBA16F is known to keep subnormals and infinities, which spares a new context the test.
+  bool whole_halves = false;
   /// Whether a timer query covers all of a draw. Where drawing is put off and done in tiles, it may not: llvmpipe's
   /// gives as little as a thirtieth.
   bool whole_timers = false;

@@ -1,5 +1,6 @@
 // Frames from the host's textures, with nobody waiting.
 #include <deque>
+#include <numeric>
 
 #include "embedding/network.h"
 #include "support/host.h"
@@ -82,6 +83,40 @@ TEST(Frames, ComeFromAnExternalTextureWithItsTransform) {
   EXPECT_ERROR(centre.run({{"image", result}}, {camera}), unsupported, "external");
   EXPECT_ERROR(camera.clear(), unsupported, "only be read");
   EXPECT_ERROR(GLExternalTexture::wrap(adopted, plain, 2, 2), invalid_argument, "GL_TEXTURE_EXTERNAL_OES");
+}
+
+TEST(Frames, AreCroppedExactlyFromAPaddedBuffer) {
+  const Host host;
+  GLContext adopted = GLContext::adopt_current({.debug = true});
+  if (!adopted.capabilities().external_textures) GTEST_SKIP() << "there are no external textures";
+  // A decoder's 1088 rows, each of which holds its number.
+  std::vector<std::uint8_t> rows;
+  for (int row = 0; row < 1088; ++row)
+    rows.insert(rows.end(), {static_cast<std::uint8_t>(row), static_cast<std::uint8_t>(row / 256), 0, 0});
+  const std::shared_ptr<void> image = image_of(host, host.texture(GL_RGBA8, 1, 1088, GL_UNSIGNED_BYTE, rows.data()));
+  GLExternalTexture camera = GLExternalTexture::from_egl_image(adopted, image.get(), 1, 1080);
+  const Tensor frame = Tensor::input(adopted, {1080, 1, 4}, DataType::uint8);
+  Plan plan = compile({frame}, {sum(cast(frame, DataType::int32) * Tensor::constant({4}, {1, 256, 0, 0}), {1, 2})});
+
+  constexpr float kShare = 1080.F / 1088;
+  std::vector<std::int32_t> expected(1080);
+  std::iota(expected.begin(), expected.end(), 0);
+  camera.set_transform({1, 0, 0, 0, 0, kShare, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
+  EXPECT_EQ(plan.run({Tensor::from_texture(camera)})[0].read<std::int32_t>(), expected);
+  // Upside down, from the other end of the buffer.
+  std::iota(expected.rbegin(), expected.rend(), 8);
+  camera.set_transform({1, 0, 0, 0, 0, -kShare, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1});
+  EXPECT_EQ(plan.run({Tensor::from_texture(camera)})[0].read<std::int32_t>(), expected);
+  EXPECT_EQ(bytes_of(camera)[0], 1087 % 256);
+
+  GLPlainTexture result(adopted, GLTexture::UI8, 1, 1);
+  GLFilter(
+      adopted, "last",
+      shader("TEXTURE_INPUT(image); TEXTURE_OUTPUT(0, o);", "o = TEXTURE_STORE(TEXTURE_SAMPLE(image, vec2(0.9999)));"))
+      .run({{"image", camera}}, {result});
+  EXPECT_EQ(bytes_of(result)[0], 8);
+  EXPECT_ERROR(camera.set_transform({1, 0, 0, 0.5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}), invalid_argument,
+               "column-major");
 }
 
 TEST(Frames, AreInFlightTogetherAndNothingWaitsForThem) {

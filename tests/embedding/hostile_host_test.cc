@@ -3,6 +3,7 @@
 
 #include "core/format.h"
 #include "embedding/network.h"
+#include "gl/platform/api.h"
 #include "support/host.h"
 
 namespace gltensor::test {

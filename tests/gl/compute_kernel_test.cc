@@ -111,5 +111,17 @@ TEST(ComputeKernel, NamesEachMistake) {
   EXPECT_THAT(guard.values<std::int32_t>(), testing::Each(0));
 }
 
+TEST(ComputeKernel, ABlockWithNoLayoutIsPackedTightly) {
+  if (!can_compute(context())) GTEST_SKIP() << "this is ES 3.0";
+  GLComputeKernel kernel(context(), "count", R"(#version 310 es
+layout(local_size_x = 4) in;
+layout(binding = 0) buffer Result { float values[]; };
+layout(binding = 1) buffer Unread { float unread; };
+void main() { values[gl_LocalInvocationID.x] = float(gl_LocalInvocationID.x); })");
+  GLBufferTensor result(context(), {4}, DataType::float32);
+  kernel.run({{"Result", result}}, {});
+  EXPECT_THAT(Tensor::from_buffer(result).read<float>(), ElementsAre(0, 1, 2, 3));
+}
+
 }  // namespace
 }  // namespace gltensor::test

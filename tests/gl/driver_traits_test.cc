@@ -1,5 +1,7 @@
 #include "core/target.h"
 
+#include <cmath>
+
 #include "support/host.h"
 
 namespace gltensor::test {
@@ -15,6 +17,40 @@ TEST(DriverTraits, TrustNoTimerOfADriverThatDrawsInTiles) {
   EXPECT_TRUE(trusts("NVIDIA H200/PCIe/SSE2"));
   EXPECT_FALSE(trusts("llvmpipe (LLVM 15.0.6, 256 bits)"));
   EXPECT_FALSE(trusts("Mali-G52"));
+}
+
+TEST(DriverTraits, OnlyNvidiasOwnDriverIsTrustedToRoundByPacking) {
+  const auto packs = [](const char* renderer) {
+    Capabilities capabilities;
+    capabilities.renderer = renderer;
+    return traits_of(capabilities).packs_halves;
+  };
+  EXPECT_TRUE(packs("NVIDIA GeForce RTX 3060/PCIe/SSE2"));
+  EXPECT_FALSE(packs("ANGLE (NVIDIA, NVIDIA GeForce RTX 3060 Direct3D11 vs_5_0 ps_5_0)"));
+  EXPECT_FALSE(packs("D3D12 (NVIDIA GeForce RTX 3060)"));
+}
+
+TEST(DriverTraits, AnUnknownDriversHalvesAreTestedAndPackedIfTheyLoseValues) {
+  const Host host;
+  static GladGLES2Context real;
+  static bool is_lossy = false;
+  real = host.gl;
+  const auto unknown = +[](GLenum name) {
+    return name == GL_RENDERER ? reinterpret_cast<const GLubyte*>("Some GPU") : real.GetString(name);
+  };
+  const auto storage = +[](GLenum target, GLsizei levels, GLenum format, GLsizei width, GLsizei height) {
+    real.TexStorage2D(target, levels, is_lossy && format == GL_RGBA16F ? GL_RGBA8 : format, width, height);
+  };
+  const GLLoader loader = [others = host.loader_with("glGetString", unknown), storage](const char* name) {
+    return name == std::string_view("glTexStorage2D") ? reinterpret_cast<void*>(storage) : others(name);
+  };
+  for (const bool loses : {false, true}) {
+    is_lossy = loses;
+    GLContext adopted = GLContext::adopt_current(loader, {.profile = Profile::native, .debug = true});
+    EXPECT_EQ(adopted.capabilities().lossy_halves, loses);
+    const Tensor x = Tensor::from(adopted, {2}, {0x1p-23F, -INFINITY});
+    EXPECT_THAT(cast(x * 0.5, DataType::float16).read<float>(), testing::ElementsAre(0x1p-24F, -INFINITY));
+  }
 }
 
 /// A context with NVIDIA's traits, whatever its driver, and the shaders that it has compiled.

@@ -1,5 +1,6 @@
 // Working inside an application's own context.
 #include "support/host.h"
+#include "support/array.h"
 
 #include <array>
 
@@ -125,6 +126,59 @@ TEST(Host, ALackOfMemoryIsReportedAndLeavesNothingBehind) {
   EXPECT_ERROR(GLPlainTexture(adopted, GLTexture::UI8, 64, 32), out_of_memory, "64x32", "8192 bytes");
   EXPECT_EQ(adopted.stats().live_objects, objects);
   EXPECT_THAT(texels(GLPlainTexture(adopted, GLTexture::UI8, 1, 1)), Each(0));
+}
+
+TEST(Host, NoTextureIsLargerThanAViewportMayBe) {
+  const Host host;
+  static PFNGLGETINTEGERVPROC real = nullptr;
+  real = host.gl.GetIntegerv;
+  const auto small = +[](GLenum name, GLint* values) {
+    real(name, values);
+    if (name == GL_MAX_VIEWPORT_DIMS) values[1] = 3000;
+  };
+  const GLContext adopted =
+      GLContext::adopt_current(host.loader_with("glGetIntegerv", small), {.profile = Profile::native});
+  EXPECT_EQ(adopted.capabilities().max_texture_size, 3000);
+}
+
+TEST(Host, ItsTexturesMayHaveOtherFormats) {
+  const Host host;
+  GLContext adopted = GLContext::adopt_current({.profile = Profile::native, .debug = true});
+  const auto wrap = [&](GLenum internal, GLenum external, GLenum component, const void* texel, GLTexture::Type type) {
+    GLuint name = 0;
+    host.gl.GenTextures(1, &name);
+    host.gl.BindTexture(GL_TEXTURE_2D, name);
+    host.gl.TexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(internal), 1, 1, 0, external, component, texel);
+    return GLPlainTexture::wrap(adopted, name, type, 1, 1);
+  };
+  // A shader and a plain read must agree.
+  const auto seen = [&](const GLTexture& texture) {
+    std::vector<float> values = cast(Tensor::from_texture(texture), DataType::float32).read<float>();
+    if (adopted.capabilities().es_minor_version >= 1) {
+      EXPECT_EQ(Array::of(Tensor::from_texture(texture)).values, std::vector<double>(values.begin(), values.end()));
+    }
+    return values;
+  };
+  constexpr GLenum kBgra = 0x80E1;
+  const char* bytes = "\x10\x80\xff\x40";
+  const float third = 0.375F;
+  const std::uint32_t ten_bits = 0xc00003ff;
+  using testing::ElementsAre;
+  GLPlainTexture rgb = wrap(GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE, bytes, GLTexture::UI8);
+  EXPECT_THAT(seen(rgb), ElementsAre(16, 128, 255, 255));
+  EXPECT_THAT(seen(wrap(kBgra, kBgra, GL_UNSIGNED_BYTE, bytes, GLTexture::UI8)), ElementsAre(255, 128, 16, 64));
+  EXPECT_THAT(seen(wrap(GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE, bytes, GLTexture::UI8)),
+              ElementsAre(1, 55, 255, 64));
+  EXPECT_THAT(seen(wrap(GL_LUMINANCE, GL_LUMINANCE, GL_UNSIGNED_BYTE, bytes, GLTexture::R8)), ElementsAre(16));
+  EXPECT_THAT(seen(wrap(GL_RGB10_A2, GL_RGBA, GL_UNSIGNED_INT_2_10_10_10_REV, &ten_bits, GLTexture::FP16)),
+              ElementsAre(1, 0, 0, 1));
+  EXPECT_THAT(seen(wrap(GL_R16F, GL_RED, GL_FLOAT, &third, GLTexture::FP16)), ElementsAre(third, 0, 0, 1));
+  EXPECT_THAT(seen(wrap(GL_R32F, GL_RED, GL_FLOAT, &third, GLTexture::FP32)), ElementsAre(third, 0, 0, 1));
+  full({1, 1, 4}, 9, DataType::uint8).write_to(rgb);
+  EXPECT_THAT(seen(rgb), ElementsAre(9, 9, 9, 255));
+  if (adopted.capabilities().es_minor_version < 1) return;
+  EXPECT_ERROR(rgb.loadData(std::vector<std::uint8_t>(4)), unsupported, "GL_RGB8");
+  EXPECT_ERROR(wrap(GL_R32F, GL_RED, GL_FLOAT, &third, GLTexture::UI8), type_mismatch, "GL_R32F", "UI8");
 }
 
 }  // namespace

@@ -253,5 +253,13 @@ TEST(Quantize, RoundsTiesToEvenAndSaturates) {
               ElementsAre(128, 130, 126, 255, 0));
 }
 
+TEST(Elementwise, TakesAConstantListOfBytesThatLooksLikeAPicture) {
+  const Array x = noise({3, 6, 4}, DataType::uint8);
+  for (const Index& sizes : {Index{1, 6, 1}, Index{3, 1, 1}}) {
+    const Array list = noise(sizes, x.type);
+    EXPECT_TRUE(agree(Array::of(x.upload() + list.constant()), reference::apply(x, list, std::plus()), 0));
+  }
+}
+
 }  // namespace
 }  // namespace gltensor::test

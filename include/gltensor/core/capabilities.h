@@ -38,6 +38,8 @@ struct Capabilities {
   bool external_textures = false;  ///< Shaders can read `GL_TEXTURE_EXTERNAL_OES`, as cameras give.
 
   std::vector<std::string> extensions;  ///< Sorted.
+  /// RGBA16F loses subnormals or infinities here, as ES 3.0 allows, so plans pack their halves into integers.
+  bool lossy_halves = false;
 
   [[nodiscard]] bool has_extension(std::string_view name) const;
 };

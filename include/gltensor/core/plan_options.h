@@ -5,7 +5,7 @@ namespace gltensor {
 /// How float32 tensors are stored between passes. Arithmetic is in float32 either way.
 enum class Precision {
   fp32,
-  fp16,  ///< Half the memory and traffic. The results of reductions, and tensors of a few elements, stay float32.
+  fp16,  ///< Half the memory and traffic. What halves would spoil stays float32; docs/precision.md says what.
 };
 
 struct PlanOptions {

@@ -76,7 +76,7 @@ class GLContext {
   explicit GLContext(const ContextOptions& options);
 
   /// Works in the EGL context that is current on this thread. The host keeps it, and destroys it after the result.
-  /// Throws `no_context` if there is none, or if it is not OpenGL ES 3.0 or later.
+  /// Throws `no_context` if there is none, or if it is neither OpenGL ES 3.0 or later nor desktop GL with all of that.
   [[nodiscard]] static GLContext adopt_current(const ContextOptions& options = {});
   /// The same for a context from any window system. gltensor cannot make that one current, so the host must have it
   /// current for every call and destructor. `loader` is used during this call only. A call from another thread than

@@ -84,6 +84,7 @@ class GLPlainTexture : public GLTexture {
   /// Borrows the host's GL_TEXTURE_2D, which must outlive the result. Its parameters change no result and stay as they
   /// are, and so does `type`: where that is not renderable, a filter can read the texture but not write it.
   /// Throws `invalid_argument` if `name` is no such texture. ES 3.1 drivers let the type and size be checked as well.
+  /// Other formats, such as RGB8, BGRA, sRGB and R16F, are seen as GL samples them, in a `type` that is as wide.
   [[nodiscard]] static GLPlainTexture wrap(GLContext& context, unsigned name, Type type, int width, int height,
                                            const TextureOptions& options = {});
   /// A texture with the memory of an `EGLImage` of the context's display, to read or to draw to. The host keeps the
@@ -104,6 +105,11 @@ class GLExternalTexture : public GLTexture {
                                               TextureFilter filter = TextureFilter::nearest);
   [[nodiscard]] static GLExternalTexture from_egl_image(GLContext& context, void* image, int width, int height,
                                                         TextureFilter filter = TextureFilter::nearest);
+
+  /// Takes the column-major matrix of Android's `SurfaceTexture`, and may be called for each frame. From then on,
+  /// shaders and tensors see the frame that it crops and turns out of the buffer, at the size that was given, whatever
+  /// the buffer's is. Row 0 is the matrix's y = 0. Throws `invalid_argument` unless it is finite and affine.
+  void set_transform(const std::array<float, 16>& matrix);
 
  private:
   using GLTexture::GLTexture;

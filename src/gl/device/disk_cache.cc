@@ -1,6 +1,5 @@
 #include "gl/device/disk_cache.h"
 
-#include <random>
 #include <utility>
 
 #include "core/files.h"
@@ -57,17 +56,10 @@ std::optional<std::string> DiskCache::load(std::string_view kind, std::string_vi
 void DiskCache::store(std::string_view kind, std::string_view key, std::string_view value) {
   if (!enabled()) return;
   const std::string header = header_of(kind, key);
-  const std::filesystem::path file = file_of(kind, header);
-  // Under a name of its own and then renamed, so that no other process sees half of it.
-  std::random_device random;
-  const std::filesystem::path draft = text("{}.{:08x}{:08x}.tmp", file.string(), random(), random());
   try {
     std::filesystem::create_directories(folder_);
-    write_file(draft, {header, digest_of(value), value});
-    std::filesystem::rename(draft, file);
+    write_file(file_of(kind, header), {header, digest_of(value), value});
   } catch (const std::runtime_error& error) {
-    std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
     if (!std::exchange(warned_, true))
       log_(LogLevel::warning, "the cache in {} cannot be written: {}", folder_.string(), error.what());
   }

@@ -65,6 +65,7 @@ HostState::HostState(const Api& gl)
   gl.GetFloatv(GL_DEPTH_RANGE, depth_range_.data());
   gl.GetIntegerv(GL_VIEWPORT, viewport_.data());
   if (paused_feedback_) gl.PauseTransformFeedback();
+  if (gl.is_desktop()) desktop_.emplace(gl);
 }
 
 HostState::~HostState() {

@@ -2,9 +2,10 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <vector>
 
-#include "gl/platform/api.h"
+#include "gl/device/desktop_state.h"
 
 namespace gltensor::gl {
 
@@ -75,6 +76,7 @@ class HostState {
   GLint front_face_;
   GLint derivative_hint_;
   bool paused_feedback_;
+  std::optional<DesktopState> desktop_;
 };
 
 }  // namespace gltensor::gl

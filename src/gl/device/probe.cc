@@ -1,8 +1,10 @@
 #include "gl/device/probe.h"
 
 #include <algorithm>
+#include <array>
 
 #include "gl/device/device.h"
+#include "gl/device/half_probe.h"
 
 namespace gltensor::gl {
 namespace {
@@ -24,8 +26,11 @@ void read_limits(const Api& gl, Capabilities& found) {
   GLint64 block_size = 0;
   gl.GetInteger64v(GL_MAX_UNIFORM_BLOCK_SIZE, &block_size);
   found.max_uniform_block_size = static_cast<int>(std::min(block_size, kLargestUsefulBlock));
-  found.es_minor_version = gl.integer(GL_MINOR_VERSION);
-  found.max_texture_size = gl.integer(GL_MAX_TEXTURE_SIZE);
+  found.es_minor_version = gl.es_minor_version();
+  // A draw would be clipped to the viewport's limit.
+  std::array<GLint, 2> viewport{};
+  gl.GetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport.data());
+  found.max_texture_size = std::min({gl.integer(GL_MAX_TEXTURE_SIZE), viewport[0], viewport[1]});
   found.max_array_layers = gl.integer(GL_MAX_ARRAY_TEXTURE_LAYERS);
   found.max_inputs = gl.integer(GL_MAX_TEXTURE_IMAGE_UNITS);
   found.max_outputs = std::min(gl.integer(GL_MAX_DRAW_BUFFERS), gl.integer(GL_MAX_COLOR_ATTACHMENTS));
@@ -48,12 +53,13 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   read_limits(gl, found);
   found.extensions = gl.extensions();
 
-  const bool es32 = found.es_minor_version >= 2;
+  const bool es32 = found.es_minor_version >= 2 || gl.is_desktop();  // which has all that ES 3.2 adds here
   const bool floats = es32 || found.has_extension("GL_EXT_color_buffer_float");
   const bool halves = floats || found.has_extension("GL_EXT_color_buffer_half_float");
   found.half_targets = halves && is_renderable(device, GL_RGBA16F);
   found.float_targets = floats && is_renderable(device, GL_RGBA32F);
-  found.float_filtering = found.has_extension("GL_OES_texture_float_linear");
+  found.lossy_halves = found.half_targets && !traits_of(found).whole_halves && !keeps_all_halves(device);
+  found.float_filtering = gl.is_desktop() || found.has_extension("GL_OES_texture_float_linear");
   found.border_clamp =
       es32 || found.has_extension("GL_EXT_texture_border_clamp") || found.has_extension("GL_OES_texture_border_clamp");
   found.gpu_timers = found.has_extension("GL_EXT_disjoint_timer_query");

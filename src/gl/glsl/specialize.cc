@@ -62,8 +62,9 @@ class Specializer {
     const Variable* input = find(interface_.inputs, name.text);
     if (!input) fail_at(name.line, "an input must be declared in a statement of its own, outside any function");
     const InputForm& form = specialization_.inputs[index_of(*input)];
-    if (form.emulates_sampling || input->is_table) {
-      add(text("uniform highp ivec3 {}", parameters_uniform(index_of(*input))), name);
+    if (form.emulates_sampling || form.is_transformed || input->is_table) {
+      add(text("uniform highp {} {}", form.is_transformed ? "mat2x4" : "ivec3", parameters_uniform(index_of(*input))),
+          name);
       append(result_, declarator.subspan(1));
       add(";", name);
     }
@@ -97,6 +98,14 @@ class Specializer {
         input && input->adapts() ? specialization_.inputs[index_of(*input)] : InputForm{StorageType::FP32};
     const Storage& storage = storage_of(form.type);
     const bool loads = macro == "TEXTURE_LOAD";
+    if (form.is_transformed) {
+      add("(texture(", macro);
+      append(result_, texture);
+      add(loads ? ", gt_transform_texel(" : ", gt_transform(", macro);
+      rewrite(arguments[1], depth + 1);
+      add_parameters(*input, texture);
+      return add(")))", macro);
+    }
     const bool emulated = !loads && form.emulates_sampling;
     if (emulated) {
       add(text("(gt_sample_{}(", function_suffix(storage)), macro);
@@ -185,6 +194,9 @@ std::string specialize(const Unit& unit, ShaderType shader_type, const Interface
                        const Specialization& specialization, const Library& library, Adaptations adaptations) {
   const Tokens code = Specializer(interface, specialization, adaptations).run(unit.code, shader_type);
   Tokens whole = generated(shaders::kPrecision);
+  // The default layout is the driver's own, and the host could not know where a member is.
+  if (!interface.blocks.empty()) append(whole, generated("layout(std140) uniform;"));
+  if (!interface.storage_blocks.empty()) append(whole, generated("layout(std430) buffer;"));
   append(whole, library.needed_by(code));
   append(whole, code);
   const bool has_external = std::any_of(specialization.inputs.begin(), specialization.inputs.end(),

@@ -17,6 +17,7 @@ struct InputForm {
   bool is_array_texture = false;
   bool emulates_sampling = false;
   bool is_external = false;
+  bool is_transformed = false;  ///< An external texture that is read through its matrix.
 
   bool operator==(const InputForm&) const = default;
 };
@@ -34,7 +35,7 @@ struct Specialization {
 };
 
 /// The `ivec3` uniform that carries an input's filter and wrap modes to emulated sampling, or a table's parameters to
-/// lookups.
+/// lookups. For a transformed input it is a `mat2x4`: each row of its matrix, and then a side of the frame.
 std::string parameters_uniform(std::size_t input);
 /// The sampler type that suits a texture.
 std::string sampler_type(const InputForm& form);

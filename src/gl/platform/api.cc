@@ -1,6 +1,7 @@
 #include "gl/platform/api.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/format.h"
@@ -12,14 +13,19 @@ namespace {
 // A driver may hold several error flags, and one whose context is gone may never clear them.
 constexpr int kMostFlags = 16;
 
+[[noreturn]] void refuse_version(const GladGLES2Context& table) {
+  fail(
+      ErrorCode::no_context,
+      "the context is \"{}\"; gltensor needs OpenGL ES 3.0, or OpenGL 4.3 or an earlier one with ARB_ES3_compatibility",
+      reinterpret_cast<const char*>(table.GetString(GL_VERSION)));
+}
+
 GladGLES2Context load_es3(const GLLoader& loader) {
   const GladGLES2Context table = load_table(loader);
   const auto* version = table.GetString ? reinterpret_cast<const char*>(table.GetString(GL_VERSION)) : nullptr;
   if (!version)
     fail(ErrorCode::no_context, "no GL context is current on this thread, or the loader finds no functions");
-  if (!table.ES_VERSION_3_0 || !std::string_view(version).starts_with("OpenGL ES ")) {
-    fail(ErrorCode::no_context, "the context is \"{}\"; gltensor needs OpenGL ES 3.0 or later", version);
-  }
+  if (!table.ES_VERSION_3_0) refuse_version(table);
   if (!table.GetError) fail(ErrorCode::no_context, "the loader does not find glGetError");
   return table;
 }
@@ -56,39 +62,66 @@ Api::Api(const GLLoader& loader, bool debug) : table_(load_es3(loader)), watch_(
   };
 #define GLTENSOR_REQUIRE(name) require(name);
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_REQUIRE)
+  identify();
   load_optional(loader);
-  if (!table_.ES_VERSION_3_1) return;
+  if (es_minor_version_ < 1) return;
   GLTENSOR_GL31_FUNCTIONS(GLTENSOR_REQUIRE)
 #undef GLTENSOR_REQUIRE
 }
 
-void Api::load_optional(const GLLoader& loader) {
+bool Api::has_extension(std::string_view name) const {
+  return std::binary_search(extensions_.begin(), extensions_.end(), name);
+}
+
+void Api::identify() {
   // Past the watch, which would take an error of the host's for ours.
   GLint count = 0;
-  GLint minor = 0;
   table_.GetIntegerv(GL_NUM_EXTENSIONS, &count);
-  table_.GetIntegerv(GL_MINOR_VERSION, &minor);
   for (GLint i = 0; i < count; ++i) {
     if (const GLubyte* name = table_.GetStringi(GL_EXTENSIONS, i))
       extensions_.emplace_back(reinterpret_cast<const char*>(name));
   }
   std::sort(extensions_.begin(), extensions_.end());
+  std::pair<GLint, GLint> version;
+  table_.GetIntegerv(GL_MAJOR_VERSION, &version.first);
+  table_.GetIntegerv(GL_MINOR_VERSION, &version.second);
+  es_minor_version_ = version.second;
+  is_desktop_ =
+      !std::string_view(reinterpret_cast<const char*>(table_.GetString(GL_VERSION))).starts_with("OpenGL ES ");
+  if (!is_desktop_) return;
+
+  // OpenGL 4.3 has all these. The first is only the language, and the rest are ES 3.0's functions.
+  constexpr std::array kParts{"GL_ARB_ES3_compatibility",  "GL_ARB_ES2_compatibility", "GL_ARB_get_program_binary",
+                              "GL_ARB_invalidate_subdata", "GL_ARB_texture_storage",   "GL_ARB_transform_feedback2"};
+  const bool has_parts =
+      std::all_of(kParts.begin(), kParts.end(), [&](const char* name) { return has_extension(name); });
+  if (version < std::pair(4, 3) && (version < std::pair(3, 3) || !has_parts)) refuse_version(table_);
+  es_minor_version_ = version >= std::pair(4, 3) && has_extension("GL_ARB_ES3_1_compatibility") ? 1 : 0;
+}
+
+void Api::load_optional(const GLLoader& loader) {
   // An address proves nothing: a loader may give one for any name.
-  const auto load = [&]<class Pointer>(Pointer& pointer, const char* name, const char* extension, bool in_es32) {
-    if (in_es32 && minor >= 2) pointer = reinterpret_cast<Pointer>(loader(name));
+  const auto load = [&]<class Pointer>(Pointer& pointer, const char* name, const char* extension, bool is_core) {
+    if (is_core) pointer = reinterpret_cast<Pointer>(loader(name));
     for (const char* vendor : {"KHR", "OES", "EXT"}) {
-      if (pointer || !std::binary_search(extensions_.begin(), extensions_.end(), text("GL_{}_{}", vendor, extension)))
-        continue;
+      if (pointer || !extension || !has_extension(text("GL_{}_{}", vendor, extension))) continue;
       pointer = reinterpret_cast<Pointer>(loader(text("{}{}", name, vendor).c_str()));
     }
   };
-  load(optional.GetGraphicsResetStatus, "glGetGraphicsResetStatus", "robustness", true);
+  const bool es32 = es_minor_version_ >= 2;
+  load(optional.GetGraphicsResetStatus, "glGetGraphicsResetStatus", "robustness",
+       es32 || (is_desktop_ && has_extension("GL_KHR_robustness")));
   load(optional.EGLImageTargetTexture2D, "glEGLImageTargetTexture2D", "EGL_image", false);
   load(optional.MaxShaderCompilerThreads, "glMaxShaderCompilerThreads", "parallel_shader_compile", false);
-  load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", true);
-  load(optional.Enablei, "glEnablei", "draw_buffers_indexed", true);
-  load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", true);
+  load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", es32 || is_desktop_);
+  load(optional.Enablei, "glEnablei", "draw_buffers_indexed", es32 || is_desktop_);
+  load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", es32 || is_desktop_);
   if (!optional.Enablei || !optional.ColorMaski) optional.IsEnabledi = nullptr;
+  load(optional.PolygonMode, "glPolygonMode", nullptr, is_desktop_);
+  load(optional.ClampColor, "glClampColor", nullptr, is_desktop_);
+  load(optional.ClipControl, "glClipControl", nullptr, is_desktop_ && has_extension("GL_ARB_clip_control"));
+  if (is_desktop_ && (!optional.PolygonMode || !optional.ClampColor))
+    fail(ErrorCode::no_context, "the loader does not find glPolygonMode and glClampColor");
 }
 
 GLint Api::integer(GLenum name) const {

@@ -93,11 +93,16 @@ struct OptionalFunctions {
   GLboolean (*IsEnabledi)(GLenum, GLuint) = nullptr;
   void (*Enablei)(GLenum, GLuint) = nullptr;
   void (*ColorMaski)(GLuint, GLboolean, GLboolean, GLboolean, GLboolean) = nullptr;
+  // Desktop GL's. Only the last may be missing there.
+  void (*PolygonMode)(GLenum, GLenum) = nullptr;
+  void (*ClampColor)(GLenum, GLenum) = nullptr;
+  void (*ClipControl)(GLenum, GLenum) = nullptr;
 };
 
 class Api {
  public:
-  /// The context must be current. Throws `no_context` unless it is OpenGL ES 3.0 or later.
+  /// The context must be current. Throws `no_context` unless it is OpenGL ES 3.0 or later, or desktop GL with
+  /// all of that.
   Api(const GLLoader& loader, bool debug);
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
@@ -106,15 +111,22 @@ class Api {
   [[nodiscard]] std::string string(GLenum name) const;
   [[nodiscard]] ErrorWatch::Fault take_error() const { return watch_.take(); }
   void drain_errors(std::vector<GLenum>& known) const { watch_.drain_into(known); }
+  [[nodiscard]] bool is_desktop() const { return is_desktop_; }
+  /// Of the newest ES 3 whose shaders and functions it has.
+  [[nodiscard]] int es_minor_version() const { return es_minor_version_; }
   /// All that the driver has, whatever the profile. Sorted.
   [[nodiscard]] const std::vector<std::string>& extensions() const { return extensions_; }
 
  private:
+  [[nodiscard]] bool has_extension(std::string_view name) const;
+  void identify();
   void load_optional(const GLLoader& loader);
 
   GladGLES2Context table_;
   mutable ErrorWatch watch_;
   std::vector<std::string> extensions_;
+  bool is_desktop_ = false;
+  int es_minor_version_ = 0;
 
  public:
   OptionalFunctions optional;

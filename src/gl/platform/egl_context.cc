@@ -2,13 +2,14 @@
 
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "core/format.h"
 
 namespace gltensor::gl {
 
 EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native,
-                       EGLContext share)
+                       EGLContext share, EGLenum client_api)
     : egl_(std::move(egl)), native_(std::move(native)), shares_(share != EGL_NO_CONTEXT) {
   const Egl& api = *egl_;
   const auto require = [&](bool done, const char* step) {
@@ -20,8 +21,9 @@ EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::
   own_.display = display;
 
   const bool surfaceless = api.has_extension(display, "EGL_KHR_surfaceless_context");
-  const std::array<EGLint, 5> wanted{EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_SURFACE_TYPE,
-                                     surfaceless ? 0 : EGL_PBUFFER_BIT, EGL_NONE};
+  const std::array<EGLint, 5> wanted{EGL_RENDERABLE_TYPE,
+                                     client_api == EGL_OPENGL_API ? EGL_OPENGL_BIT : EGL_OPENGL_ES3_BIT,
+                                     EGL_SURFACE_TYPE, surfaceless ? 0 : EGL_PBUFFER_BIT, EGL_NONE};
   EGLConfig config = nullptr;
   EGLint configs = 0;
   require(api.ChooseConfig(display, wanted.data(), &config, 1, &configs), "eglChooseConfig");
@@ -35,13 +37,19 @@ EglContext::EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::
   }
 
   const EGLenum host_api = api.QueryAPI();
-  api.BindAPI(EGL_OPENGL_ES_API);
-  // A context learns of a reset only if it asks to. One that shares must ask as the host's did, which most do not.
-  const bool can_ask = api.has_extension(display, "EGL_EXT_create_context_robustness");
-  for (const bool asks : {!shares_, shares_}) {
-    const std::array<EGLint, 5> attributes{
-        EGL_CONTEXT_CLIENT_VERSION, 3, asks && can_ask ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT : EGL_NONE,
-        EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
+  api.BindAPI(own_.api = client_api);
+  // A context learns of a reset only if it asks to. One that shares must ask as the host's did, which most do not, and
+  // must do without errors if the host's does.
+  constexpr EGLint kNoError = 0x31B3;
+  using Attribute = std::array<EGLint, 2>;
+  const Attribute nothing{EGL_NONE, EGL_NONE};
+  const Attribute resets =
+      api.has_extension(display, "EGL_EXT_create_context_robustness")
+          ? Attribute{EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_LOSE_CONTEXT_ON_RESET_EXT}
+          : nothing;
+  for (const auto& [name, value] :
+       shares_ ? std::vector{nothing, resets, Attribute{kNoError, EGL_TRUE}} : std::vector{resets, nothing}) {
+    const std::array<EGLint, 5> attributes{EGL_CONTEXT_CLIENT_VERSION, 3, name, value, EGL_NONE};
     if (own_.context == EGL_NO_CONTEXT) own_.context = api.CreateContext(display, config, share, attributes.data());
   }
   const std::string error = api.take_error();
@@ -60,7 +68,7 @@ EglContext::EglContext(std::shared_ptr<const Egl> egl) : egl_(std::move(egl)), o
 }
 
 std::unique_ptr<EglContext> EglContext::make_sharing() const {
-  return std::make_unique<EglContext>(egl_, own_.display, native_, own_.context);
+  return std::make_unique<EglContext>(egl_, own_.display, native_, own_.context, own_.api);
 }
 
 EglContext::Binding EglContext::current_binding() const {
@@ -71,7 +79,7 @@ EglContext::Binding EglContext::current_binding() const {
 std::optional<EglContext::Binding> EglContext::make_current() const {
   if (egl_->GetCurrentContext() == own_.context) return std::nullopt;
   const Binding displaced = current_binding();
-  if (displaced.api != EGL_OPENGL_ES_API) egl_->BindAPI(EGL_OPENGL_ES_API);
+  if (displaced.api != own_.api) egl_->BindAPI(own_.api);
   if (egl_->MakeCurrent(own_.display, own_.draw, own_.read, own_.context)) return displaced;
 
   const EGLint error = egl_->GetError();
@@ -87,7 +95,7 @@ std::optional<EglContext::Binding> EglContext::make_current() const {
 void EglContext::restore(const Binding& displaced) const noexcept {
   const bool was_none = displaced.context == EGL_NO_CONTEXT;
   if (was_none) egl_->MakeCurrent(own_.display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  if (displaced.api != EGL_OPENGL_ES_API) egl_->BindAPI(displaced.api);
+  if (displaced.api != own_.api) egl_->BindAPI(displaced.api);
   if (!was_none) egl_->MakeCurrent(displaced.display, displaced.draw, displaced.read, displaced.context);
 }
 

@@ -21,7 +21,7 @@ class EglContext {
 
   /// Makes an ES 3.0 context on `display`, and keeps `native` alive under it. Throws `no_context`.
   EglContext(std::shared_ptr<const Egl> egl, EGLDisplay display, std::shared_ptr<void> native,
-             EGLContext share = EGL_NO_CONTEXT);
+             EGLContext share = EGL_NO_CONTEXT, EGLenum client_api = EGL_OPENGL_ES_API);
   /// Borrows the context that is current. Throws `no_context` if there is none.
   explicit EglContext(std::shared_ptr<const Egl> egl);
 

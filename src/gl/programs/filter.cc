@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 
 #include "core/integers.h"
 #include "gl/programs/names.h"
@@ -16,10 +17,25 @@ struct TextureLibrary : glsl::Library {
   explicit TextureLibrary(Device& /*device*/) : Library{shaders::kTextureLibrary} {}
 };
 
-std::array<GLint, 3> sampling_parameters(const Texture& texture) {
+void send_parameters(const Api& gl, GLint location, const Texture& texture) {
+  if (texture.is_external()) {
+    const Texture::Transform rows = texture.transform().value_or(Texture::Transform{1, 0, 0, 0, 1, 0});
+    const std::array frame{rows[0], rows[1], rows[2], static_cast<float>(texture.extent().width),
+                           rows[3], rows[4], rows[5], static_cast<float>(texture.extent().height)};
+    return gl.UniformMatrix2x4fv(location, 1, GL_FALSE, frame.data());
+  }
+  std::array<GLint, 3> values{static_cast<GLint>(texture.sampling().filter),
+                              static_cast<GLint>(texture.sampling().wrap), 0};
   if (const std::optional<Table>& table = texture.table())
-    return {table->count, table->offset, texture.storage().type == GLTexture::UI8};
-  return {static_cast<GLint>(texture.sampling().filter), static_cast<GLint>(texture.sampling().wrap), 0};
+    values = {table->count, table->offset, texture.storage().type == GLTexture::UI8};
+  gl.Uniform3iv(location, 1, values.data());
+}
+
+/// A planar camera frame may take up to three. It must be bound to the active unit.
+int units_of(const Api& gl, const Texture& texture) {
+  GLint units = 1;
+  if (texture.is_external()) gl.GetTexParameteriv(GL_TEXTURE_EXTERNAL_OES, GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES, &units);
+  return units;
 }
 
 }  // namespace
@@ -110,7 +126,23 @@ Filter::Compiled& Filter::checked(const Draw& draw) {
   return compiled;
 }
 
-void Filter::compile_default() { linked(source_.default_specialization()); }
+// The source does not say which of its textures hold integers, so it is sound if any choice compiles.
+void Filter::compile_default() {
+  constexpr std::uint64_t kMostTrials = 64;
+  std::exception_ptr with_halves;
+  for (std::uint64_t integers = 0; integers < kMostTrials; ++integers) {
+    const std::optional<glsl::Specialization> trial = source_.trial_specialization(integers);
+    if (!trial) break;
+    try {
+      linked(*trial);
+      return;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::bad_shader) throw;
+      if (!with_halves) with_halves = std::current_exception();
+    }
+  }
+  std::rethrow_exception(with_halves);
+}
 
 void Filter::submit(const Draw& draw) {
   source_.find_specialization(draw.inputs, draw.outputs, wanted_);
@@ -133,6 +165,7 @@ Filter::Compiled& Filter::use(const Draw& draw) {
   compiled.program.use();
   uniforms_.send(gl, compiled.sent);
   blocks_.bind(compiled.bindings, draw.blocks);
+  int units = 0;
   for (int unit = 0; unit < count_of(compiled.units); ++unit) {
     const Texture* input = draw.inputs[compiled.units[unit].slot];
     if (!input) {
@@ -140,8 +173,13 @@ Filter::Compiled& Filter::use(const Draw& draw) {
       continue;
     }
     input->bind(unit);
-    if (const GLint location = compiled.units[unit].parameters; location >= 0)
-      gl.Uniform3iv(location, 1, sampling_parameters(*input).data());
+    units += units_of(gl, *input);
+    if (const GLint location = compiled.units[unit].parameters; location >= 0) send_parameters(gl, location, *input);
+  }
+  if (const int limit = device_->capabilities().max_inputs; units > limit) {
+    fail(ErrorCode::limit_exceeded,
+         "the inputs take {} texture units, with the planes of the external ones; this device's limit is {}", units,
+         limit);
   }
   if (device_->debug()) compiled.program.validate();
   return compiled;

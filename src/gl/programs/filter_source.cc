@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/integers.h"
 #include "shaders.h"
@@ -122,15 +123,26 @@ const glsl::Variable* FilterSource::output_at(int location) const {
   return nullptr;
 }
 
-glsl::Specialization FilterSource::default_specialization() const {
+int FilterSource::count_outputs() const {
+  int count = 0;
+  while (output_at(count)) ++count;
+  return count;
+}
+
+std::optional<glsl::Specialization> FilterSource::trial_specialization(std::uint64_t integers) const {
+  const auto takes_integers = [&](const glsl::Variable& variable) {
+    return variable.adapts() && !variable.is_table && (std::exchange(integers, integers / 2) & 1) != 0;
+  };
   const GLTexture::Type halves = renderable_type(GLTexture::FP16, capabilities_);
   glsl::Specialization specialization;
-  for (std::size_t input = 0; input < interface_.inputs.size(); ++input)
-    specialization.inputs.push_back(form_of(input, {}));
   while (const glsl::Variable* output = output_at(count_of(specialization.outputs))) {
-    specialization.outputs.push_back(output->adapts() ? halves : GLTexture::FP32);
+    specialization.outputs.push_back(takes_integers(*output) ? GLTexture::I32
+                                                             : (output->adapts() ? halves : GLTexture::FP32));
   }
-  return specialization;
+  for (std::size_t input = 0; input < interface_.inputs.size(); ++input)
+    specialization.inputs.push_back(takes_integers(interface_.inputs[input]) ? glsl::InputForm{GLTexture::I32}
+                                                                             : form_of(input, {}));
+  return integers == 0 ? std::optional(specialization) : std::nullopt;
 }
 
 glsl::InputForm FilterSource::form_of(std::size_t input, std::span<const Texture* const> elements) const {
@@ -153,7 +165,7 @@ glsl::InputForm FilterSource::form_of(std::size_t input, std::span<const Texture
       }
       first = texture;
       form = {glsl::read_as(texture->storage()), texture->is_array(), form.emulates_sampling || emulates,
-              texture->is_external()};
+              texture->is_external(), form.is_transformed || texture->transform().has_value()};
     } else if (declared.type !=
                glsl::sampler_type({texture->storage().type, texture->is_array(), false, texture->is_external()})) {
       fail(ErrorCode::type_mismatch, "input \"{}\" is a {}, which cannot read {}; declare it with TEXTURE_INPUT",

@@ -34,8 +34,11 @@ class FilterSource {
   /// Whether a draw is sure to write every texel of its viewport.
   [[nodiscard]] bool covers_target() const { return !attributes_.quad && !interface_.discards; }
 
-  /// Half storage for everything.
-  [[nodiscard]] glsl::Specialization default_specialization() const;
+  /// Those whose locations follow each other from 0.
+  [[nodiscard]] int count_outputs() const;
+  /// Storages to check the source with: halves, or I32 for each output and then each input whose bit is set. Nothing if
+  /// a bit is set past the last.
+  [[nodiscard]] std::optional<glsl::Specialization> trial_specialization(std::uint64_t integers) const;
   /// `inputs` has a texture or null for each slot. Throws if the shader cannot take these textures.
   void find_specialization(std::span<const Texture* const> inputs, std::span<const Attachment> outputs,
                            glsl::Specialization& specialization) const;

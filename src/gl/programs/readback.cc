@@ -35,7 +35,8 @@ void keep_leading_bytes(const void* wide, std::byte* narrow, std::size_t texels)
   }
 }
 
-/// Only what can be drawn to can be read, so a borrowed texture that cannot is drawn into one that can.
+/// Only what can be drawn to can be read, so a borrowed texture that cannot is drawn into one that can. So is one of
+/// another format than its storage, so that the host sees what shaders do.
 class Stager {
  public:
   explicit Stager(Device& device)
@@ -58,7 +59,7 @@ class Stager {
 
 Readback::Readback(Texture& texture, Extent extent, Route route)
     : device_(texture.device().shared_from_this()), extent_(extent), view_(view_of<const void>(texture, extent)) {
-  if (texture.renderable()) {
+  if (texture.renderable() && !texture.other_format()) {
     read_layers(texture, route);
   } else {
     read_layers(*texture.device().service<Stager>().stage(texture), route);

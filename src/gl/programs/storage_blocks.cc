@@ -15,12 +15,17 @@ StorageBlocks::StorageBlocks(Device& device, const std::vector<glsl::Variable>& 
     for (int i = 0; i < variable.count; ++i) {
       Block block{variable.element_name(i)};
       const GLuint index = gl.GetProgramResourceIndex(program.name(), GL_SHADER_STORAGE_BLOCK, block.name.c_str());
-      if (variable.used[i] && index != GL_INVALID_INDEX) {
+      if (index != GL_INVALID_INDEX) {
         constexpr std::array<GLenum, 2> kWanted{GL_BUFFER_BINDING, GL_BUFFER_DATA_SIZE};
         std::array<GLint, 2> found{};
         gl.GetProgramResourceiv(program.name(), GL_SHADER_STORAGE_BLOCK, index, 2, kWanted.data(), 2, nullptr,
                                 found.data());
-        block = {block.name, found[0], found[1]};
+        if (variable.used[i]) {
+          block = {block.name, found[0], found[1]};
+        } else {
+          const std::vector<std::byte> zeros(std::max(found[1], 1));
+          fillers_.emplace_back(found[0], Buffer(device, GL_ARRAY_BUFFER, GL_STATIC_DRAW, zeros.size(), zeros.data()));
+        }
       }
       for (const Block& other : blocks_) {
         if (block.binding < 0 || other.binding != block.binding) continue;
@@ -37,6 +42,9 @@ StorageBlocks::StorageBlocks(Device& device, const std::vector<glsl::Variable>& 
 std::size_t StorageBlocks::slot(std::string_view name) const { return index_named("storage block", name, blocks_); }
 
 void StorageBlocks::bind(const std::vector<const Buffer*>& buffers) const {
+  // First, since one may share its binding with a block that is used.
+  for (const auto& [binding, filler] : fillers_)
+    device_.bind_range(GL_SHADER_STORAGE_BUFFER, binding, filler.name(), 0, filler.size());
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     const Block& block = blocks_[i];
     if (block.binding < 0) continue;

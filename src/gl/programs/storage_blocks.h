@@ -31,6 +31,8 @@ class StorageBlocks {
   Device& device_;
   GLint64 most_bytes_ = 0;
   std::vector<Block> blocks_;
+  // A block that nothing reads may still be active, and then its binding needs a buffer.
+  std::vector<std::pair<GLint, Buffer>> fillers_;
 };
 
 }  // namespace gltensor::gl

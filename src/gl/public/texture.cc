@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -139,6 +141,15 @@ GLExternalTexture GLExternalTexture::from_egl_image(GLContext& context, void* im
                                                     TextureFilter filter) {
   return GLExternalTexture(
       borrow(context, {.image = image, .is_external = true}, UI8, {width, height}, {.filter = filter}));
+}
+
+void GLExternalTexture::set_transform(const std::array<float, 16>& matrix) {
+  const float w = matrix[15];
+  const bool is_finite = std::all_of(matrix.begin(), matrix.end(), [](float value) { return std::isfinite(value); });
+  if (!is_finite || matrix[3] != 0 || matrix[7] != 0 || w == 0)
+    fail(ErrorCode::invalid_argument, "set_transform: [{}] is not a finite, affine, column-major matrix", join(matrix));
+  gl::Access::texture(*this)->set_transform(
+      {matrix[0] / w, matrix[4] / w, matrix[12] / w, matrix[1] / w, matrix[5] / w, matrix[13] / w});
 }
 
 }  // namespace gltensor

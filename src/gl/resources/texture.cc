@@ -6,6 +6,7 @@
 #include <map>
 
 #include "gl/resources/framebuffers.h"
+#include "gl/resources/host_formats.h"
 #include "gl/resources/transfer.h"
 
 namespace gltensor::gl {
@@ -147,7 +148,7 @@ void Texture::check_size() const {
   }
 }
 
-void Texture::check_borrowed() const {
+void Texture::check_borrowed() {
   const Api& gl = device_->gl();
   const bool exists = gl.IsTexture(name_);
   device_->check_after_wait("wrapping a texture");
@@ -173,10 +174,12 @@ void Texture::check_borrowed() const {
   const bool unsized_match = format == format_of(storage_).external &&
                              level_zero(GL_TEXTURE_RED_SIZE) == static_cast<GLint>(8 * size_of(storage_.value_type));
   // Drivers report an EGLImage's format in ways of their own.
-  if (format != format_of(storage_).internal && !unsized_match && !(owned_ && storage_.type == GLTexture::UI8)) {
-    fail(ErrorCode::type_mismatch, "wrap: texture {} has internal format {:#x}, but {} is {:#x}", name_, format,
-         storage_.name, format_of(storage_).internal);
+  if (format == format_of(storage_).internal || unsized_match || (owned_ && storage_.type == GLTexture::UI8)) return;
+  if (!can_be_read_as(format, storage_)) {
+    fail(ErrorCode::type_mismatch, "wrap: texture {} has internal format {}, which cannot be read as {} ({})", name_,
+         name_of_format(format), storage_.name, name_of_format(format_of(storage_).internal));
   }
+  other_format_ = format;
 }
 
 Sampling Texture::native_sampling() const {

@@ -60,6 +60,12 @@ class Texture {
   [[nodiscard]] bool renderable() const {
     return !is_external_ && is_renderable(storage_.type, device_->capabilities());
   }
+  /// A borrowed texture's internal format, if it is known not to be the storage's. Only shaders see it as the storage.
+  [[nodiscard]] const std::optional<GLenum>& other_format() const { return other_format_; }
+  /// From a camera's frame to the texture's coordinates, as the two rows of a 2x3 matrix.
+  using Transform = std::array<float, 6>;
+  [[nodiscard]] const std::optional<Transform>& transform() const { return transform_; }
+  void set_transform(const Transform& transform) { transform_ = transform; }
   /// Whether the driver cannot filter and wrap this texture as asked, so that the shader has to.
   [[nodiscard]] bool emulates_sampling() const { return native_sampling() != sampling_; }
 
@@ -84,7 +90,7 @@ class Texture {
  private:
   void check_size() const;
   void attach_image(void* image);
-  void check_borrowed() const;
+  void check_borrowed();
   [[nodiscard]] Sampling native_sampling() const;
 
   std::shared_ptr<Device> device_;
@@ -97,6 +103,8 @@ class Texture {
   GLuint sampler_ = 0;
   std::uint64_t version_ = 0;
   std::optional<Table> table_;
+  std::optional<GLenum> other_format_;
+  std::optional<Transform> transform_;
   bool is_external_ = false;
   bool is_exposed_ = false;
 };

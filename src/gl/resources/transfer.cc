@@ -4,6 +4,7 @@
 
 #include "core/integers.h"
 #include "gl/resources/framebuffers.h"
+#include "gl/resources/host_formats.h"
 #include "gltensor/core/rect.h"
 
 namespace gltensor::gl {
@@ -76,6 +77,10 @@ void copy_words(Texture& from, const Buffer& to) {
 
 void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
   if (texture.is_external()) fail(ErrorCode::unsupported, "an external texture can only be read");
+  if (const std::optional<GLenum>& format = texture.other_format()) {
+    fail(ErrorCode::unsupported, "{} texels cannot be loaded into a borrowed {} texture; draw to it instead",
+         texture.storage().name, name_of_format(*format));
+  }
   Device& device = texture.device();
   const Storage& storage = texture.storage();
   TexelView view = view_of<void>(texture, extent);

@@ -113,8 +113,7 @@ std::vector<Tensor> apply_filter(const GLFilter& filter, const std::vector<Named
       op.fail(ErrorCode::unbound, "the shader reads input \"{}\", but no tensor was given for it", slots[slot].name);
     }
   }
-  if (const int declared = count_of(call->filter->source().default_specialization().outputs);
-      options.outputs < 1 || options.outputs > declared) {
+  if (const int declared = call->filter->source().count_outputs(); options.outputs < 1 || options.outputs > declared) {
     op.fail(ErrorCode::invalid_argument, "outputs is {}; it must be from 1 to the {} that the shader has",
             options.outputs, declared);
   }
