@@ -87,10 +87,10 @@ Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, co
     const std::string bytes = read_file(path, kLargestInputFile);
     if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, input.type);
     if (is_photo(bytes)) {
-      Tensor x = fit_photo(context ? decode_photo(*context, bytes) : decode_photo(bytes), input, job.photo);
-      const int axis = input.dimensions ? image_axes(*input.dimensions)->channel : 1;
-      if (inputs.photo_channels == 0) inputs.photo_channels = axis < 0 ? 1 : x.shape()[axis];
-      return x;
+      const std::int64_t channels = photo_channels(input);
+      if (inputs.photo_channels == 0) inputs.photo_channels = channels;
+      const Alpha alpha = channels == 4 ? Alpha::keep : Alpha::over_white;
+      return fit_photo(context ? decode_photo(*context, bytes, alpha) : decode_photo(bytes, alpha), input, job.photo);
     }
     if (path.extension() == ".pb") return Tensor();
     refuse_known_formats(bytes, "a .npy, .pb, PNG or JPEG file");

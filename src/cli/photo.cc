@@ -1,6 +1,6 @@
 #include "cli/photo.h"
 
-#include <libexif/exif-loader.h>
+#include <libexif/exif-data.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 
@@ -30,13 +30,9 @@ std::string exif_in_png(std::string_view bytes) {
 }
 
 ExifData* read_exif(std::string_view bytes) {
-  if (bytes.starts_with(kPngMagic)) {
-    const std::string segment = exif_in_png(bytes);
-    return exif_data_new_from_data(reinterpret_cast<const unsigned char*>(segment.data()), segment.size());
-  }
-  const std::unique_ptr<ExifLoader, void (*)(ExifLoader*)> loader(exif_loader_new(), exif_loader_unref);
-  exif_loader_write(loader.get(), reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data())), bytes.size());
-  return exif_loader_get_data(loader.get());
+  const std::string segment = bytes.starts_with(kPngMagic) ? exif_in_png(bytes) : std::string();
+  if (bytes.starts_with(kPngMagic)) bytes = segment;
+  return exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 Tensor upright(const Tensor& image, int orientation) {
@@ -77,7 +73,7 @@ namespace {
 
 /// `hold` makes a tensor of some values.
 template <class Hold>
-Tensor decode_with(std::string_view bytes, const Hold& hold) {
+Tensor decode_with(std::string_view bytes, Alpha alpha, const Hold& hold) {
   if (!is_photo(bytes)) {
     refuse_known_formats(bytes, "a PNG or JPEG");
     fail(ErrorCode::bad_file, "it is not a PNG or JPEG");
@@ -105,18 +101,20 @@ Tensor decode_with(std::string_view bytes, const Hold& hold) {
   } else {
     pixels = hold(shape, HostSpan{decoded.get(), static_cast<std::size_t>(shape.elements()), DataType::uint8});
   }
+  if (alpha == Alpha::keep) return upright(from_pixels(pixels, 4), orientation_of(bytes));
   const std::vector<Tensor> parts = split(from_pixels(pixels, 4), {3, 1}, 1);
   return upright(parts[0] * parts[1] + (1 - parts[1]), orientation_of(bytes));
 }
 
 }  // namespace
 
-Tensor decode_photo(GLContext& context, std::string_view bytes) {
-  return decode_with(bytes, [&](const Shape& shape, HostSpan values) { return Tensor::from(context, shape, values); });
+Tensor decode_photo(GLContext& context, std::string_view bytes, Alpha alpha) {
+  return decode_with(bytes, alpha,
+                     [&](const Shape& shape, HostSpan values) { return Tensor::from(context, shape, values); });
 }
 
-Tensor decode_photo(std::string_view bytes) {
-  return decode_with(bytes, [](const Shape& shape, HostSpan values) { return Tensor::constant(shape, values); });
+Tensor decode_photo(std::string_view bytes, Alpha alpha) {
+  return decode_with(bytes, alpha, [](const Shape& shape, HostSpan values) { return Tensor::constant(shape, values); });
 }
 
 void check_photo_path(const std::filesystem::path& path) {

@@ -13,13 +13,18 @@ namespace gltensor::cli {
 constexpr std::int64_t kMostPhotoPixels = std::int64_t{1} << 27;
 constexpr std::uint64_t kLargestInputFile = INT32_MAX;
 
+enum class Alpha {
+  over_white,  ///< RGB, with white behind what is transparent.
+  keep,        ///< RGBA.
+};
+
 bool is_photo(std::string_view bytes);
 /// EXIF's orientation, from 1 to 8 in a sound file.
 int orientation_of(std::string_view bytes);
-/// An RGB image, upright and with white behind what is transparent.
-Tensor decode_photo(GLContext& context, std::string_view bytes);
+/// An image, turned upright.
+Tensor decode_photo(GLContext& context, std::string_view bytes, Alpha alpha = Alpha::over_white);
 /// The same as a constant, whose work would be the CPU's.
-Tensor decode_photo(std::string_view bytes);
+Tensor decode_photo(std::string_view bytes, Alpha alpha = Alpha::over_white);
 /// Throws unless the name's ending is that of a PNG or a JPEG.
 void check_photo_path(const std::filesystem::path& path);
 /// Rows of one to four channels. The name's ending chooses between PNG and JPEG.

@@ -35,7 +35,7 @@ Tensor resized(const Tensor& image, std::int64_t height, std::int64_t width, Fit
 
 Tensor with_channels(const Tensor& image, std::int64_t channels) {
   if (channels == 1) return sum(image * Tensor::constant({3, 1, 1}, {0.299F, 0.587F, 0.114F}), 1, {.keep_dims = true});
-  return channels == 3 ? image : pad(image, 0, {0, 1, 0, 0}, {.value = 1});
+  return channels == image.shape()[1] ? image : pad(image, 0, {0, 1, 0, 0}, {.value = 1});
 }
 
 Tensor swap_red_and_blue(const Tensor& image) {
@@ -83,6 +83,12 @@ std::optional<ImageAxes> image_axes(const std::vector<Dimension>& dimensions) {
   return std::nullopt;
 }
 
+std::int64_t photo_channels(const TensorInfo& input) {
+  const std::optional<ImageAxes> axes = input.dimensions ? image_axes(*input.dimensions) : std::nullopt;
+  if (!input.dimensions || !axes) return 3;
+  return axes->channel < 0 ? 1 : (*input.dimensions)[axes->channel].size.value_or(3);
+}
+
 Tensor fit_photo(const Tensor& image, const TensorInfo& input, const PhotoOptions& options) {
   const std::vector<Dimension> dimensions = input.dimensions.value_or(std::vector<Dimension>(4));
   const std::optional<ImageAxes> axes = image_axes(dimensions);
@@ -105,7 +111,7 @@ Tensor fit_photo(const Tensor& image, const TensorInfo& input, const PhotoOption
   Tensor x = resized(image, height.value_or(scaled_side(photo[2], factor)),
                      width.value_or(scaled_side(photo[3], factor)), options.fit);
 
-  const std::int64_t channels = axes->channel < 0 ? 1 : dimensions[axes->channel].size.value_or(3);
+  const std::int64_t channels = photo_channels(input);
   x = with_channels(x, channels);
   if (options.bgr) x = swap_red_and_blue(x);
   const Normalization by(options, input.type, channels);

@@ -30,6 +30,8 @@ struct ImageAxes {
 /// Unset unless they are [H, W], [C, H, W] or [H, W, C] with 1, 3 or 4 channels, perhaps after a batch.
 std::optional<ImageAxes> image_axes(const std::vector<Dimension>& dimensions);
 
+/// 1, 3 or 4.
+std::int64_t photo_channels(const TensorInfo& input);
 /// An RGB image with the size, channels, layout, range and type of a model's input.
 Tensor fit_photo(const Tensor& image, const TensorInfo& input, const PhotoOptions& options);
 

@@ -73,7 +73,8 @@ NodePtr convolve(const Call& op, const NodePtr& x, const NodePtr& weights, const
     SlidingWindow::Tap tap = window.tap(at, std::span(counters).subspan(1));
     tap.at[1] = quotient(at[1], kernel[0] / groups) * kernel[1] + counters[0];
     counters.insert(counters.begin(), at[1]);
-    return select(tap.inside, recorder.load(x, tap.at), 0) * recorder.load(weights, counters);
+    const Expr weight = recorder.load(weights, counters);
+    return select(tap.inside, recorder.load(x, tap.at), 0) * weight;
   };
   const auto node = graph::reduce(result, Op::add, loops_of(kernel[1], window_of(kernel)), product,
                                   blocking_for(result.shape, kernel[1]));
@@ -90,7 +91,8 @@ Tensor checked_conv(const Call& op, const NodePtr& x, const Tensor& weights, con
   const NodePtr kernel = weights_for(op, x, weights, options.groups, false);
   const Sizes stride = op.per_axis("stride", options.stride, x->shape.rank() - 2, 1);
   const SlidingWindow window(op, x->shape, window_of(kernel->shape),
-                             {stride, options.padding, options.dilation, options.auto_pad});
+                             {stride, options.padding, options.dilation, options.auto_pad},
+                             SlidingWindow::Use::convolution);
   const NodePtr offsets = op.per_channel("bias", bias, x, kernel->shape[0]);
   return activate(tensor(add_bias(op, convolve(op, x, kernel, window, options.groups), offsets)), options.activation);
 }

@@ -46,6 +46,7 @@ class CubeReader {
     if (entries() == 0) refuse("the file ends with no LUT_1D_SIZE or LUT_3D_SIZE");
     if (std::ssize(values_) < entries() * 3)
       refuse("the file ends after {} of its {} entries", values_.size() / 3, entries());
+    undo_video_ranges();
     const std::span<const float> values(values_);
     if (points_ > 0) grade_.curves = Tensor::constant({points_, 3}, values.first(points_ * 3));
     if (side_ > 0) grade_.table = Tensor::constant({side_, side_, side_, 3}, values.subspan(points_ * 3));
@@ -104,7 +105,7 @@ class CubeReader {
       read_range(rest, grade_.curves_domain);
     } else if (keyword == "LUT_3D_INPUT_RANGE") {
       read_range(rest, grade_.table_domain);
-    } else {
+    } else if (keyword != "LUT_IN_VIDEO_RANGE" && keyword != "LUT_OUT_VIDEO_RANGE") {
       refuse("{} is not a keyword that gltensor knows", in_quotes(keyword));
     }
   }
@@ -118,6 +119,18 @@ class CubeReader {
       line_ = domain_line_;
       refuse("the domain runs from {} to {}; it must rise", join(domain.low, " "), join(domain.high, " "));
     }
+  }
+
+  /// Such a table has black at 64 and white at 940, of 1023. It becomes one for pictures that run from 0 to 1.
+  void undo_video_ranges() {
+    const auto expand = [](float& level) { level = (level * 1023 - 64) / 876; };
+    if (seen_.count("LUT_IN_VIDEO_RANGE") != 0) {
+      ColorDomain& first = points_ > 0 ? grade_.curves_domain : grade_.table_domain;
+      std::for_each(first.low.begin(), first.low.end(), expand);
+      std::for_each(first.high.begin(), first.high.end(), expand);
+    }
+    if (seen_.count("LUT_OUT_VIDEO_RANGE") != 0)
+      std::for_each(values_.begin() + (side_ > 0 ? points_ * 3 : 0), values_.end(), expand);
   }
 
   void read_entry(std::string_view line) {

@@ -215,12 +215,17 @@ std::vector<Tensor> split(const Tensor& x, const Ints& sizes, int axis) {
 Tensor concat(const std::vector<Tensor>& parts, int axis) {
   const Call op("concat");
   if (parts.empty()) op.fail(ErrorCode::invalid_argument, "there is nothing to join");
-  const NodePtr first = op.node(parts[0]);
+  const auto filled =
+      std::find_if(parts.begin(), parts.end(), [&](const Tensor& part) { return op.node(part)->shape.elements() > 0; });
+  const NodePtr first = op.node(filled == parts.end() ? parts[0] : *filled);
   axis = op.axis(axis, first->shape);
   std::vector<NodePtr> level;
   for (const Tensor& part : parts) {
-    const NodePtr node = level.emplace_back(op.node(part));
+    const NodePtr node = op.node(part);
     op.require_same_type(first, node);
+    // An empty part may have any shape, as a cache has before its first entry.
+    if (node->shape.elements() == 0 && filled != parts.end()) continue;
+    level.push_back(node);
     Sizes others = sizes_of(node->shape);
     if (axis < count_of(others)) others[axis] = first->shape[axis];
     if (others != sizes_of(first->shape)) {

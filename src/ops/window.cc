@@ -19,7 +19,7 @@ void share_padding(std::int64_t total, AutoPad auto_pad, int axis, Window& windo
   window.after[axis] = total - window.before[axis];
 }
 
-SlidingWindow::SlidingWindow(const Call& op, const Shape& input, const Sizes& size, const PoolOptions& options)
+SlidingWindow::SlidingWindow(const Call& op, const Shape& input, const Sizes& size, const PoolOptions& options, Use use)
     : input_(input) {
   const int axes = input.rank() - 2;
   window_.size = op.per_axis("the window", size, axes, 1);
@@ -39,7 +39,8 @@ SlidingWindow::SlidingWindow(const Call& op, const Shape& input, const Sizes& si
       op.fail(ErrorCode::limit_exceeded, "axis {} of {} is {} long with its padding; the limit is {}", 2 + axis, input,
               padded, Shape::kMaxElements);
     }
-    std::int64_t steps = options.ceil_mode ? ceil_div(padded - reach, stride) : floor_div(padded - reach, stride);
+    const bool rounds_up = options.ceil_mode || (use == Use::pool && padded < reach && length > 0);
+    std::int64_t steps = rounds_up ? ceil_div(padded - reach, stride) : floor_div(padded - reach, stride);
     if (options.ceil_mode && steps > 0 && steps * stride >= window_.before[axis] + length) --steps;
     if (steps < 0 && length > 0) {
       op.fail(ErrorCode::shape_mismatch,

@@ -22,7 +22,10 @@ class SlidingWindow {
     Expr inside;
   };
 
-  SlidingWindow(const Call& op, const Shape& input, const Sizes& size, const PoolOptions& options);
+  /// A pool's window may be larger than the padded input by less than a stride, and then has one place.
+  enum class Use { pool, convolution };
+
+  SlidingWindow(const Call& op, const Shape& input, const Sizes& size, const PoolOptions& options, Use use = Use::pool);
 
   [[nodiscard]] const Window& geometry() const { return window_; }
   /// The shape of the result, given its channels.

@@ -263,6 +263,59 @@ TEST_F(Command, FindsTheFirstLayerThatHalvesSpoil) {
   EXPECT_THAT(compare("Add", 2000), HasSubstr("at fault: Sub \"last\" drifts"));
 }
 
+TEST_F(Command, ComparesWhatARunComputesAndCalibratesIt) {
+  const auto write_model = [&](const char* type) {
+    folder.write("m.onnx", ModelBuilder()
+                               .input("x", {32})
+                               .weight("k", floats({}, {20000}))
+                               .node(type, {"x", "k"}, {"y"}, type == std::string("Mod") ? attribute("fmod", 1) : "")
+                               .output("y")
+                               .bytes());
+  };
+  cli::save_npy(arange(20001, 20033, 1) * 1.0, folder / "x.npy");
+  write_model("Mod");
+  ASSERT_EQ(gltensor("compare m.onnx -i x.npy"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("every layer stays finite"));
+  write_model("Sub");
+  ASSERT_EQ(gltensor("compare m.onnx -i x.npy"), 0) << err;
+  EXPECT_THAT(out, AllOf(HasSubstr("a run is wrong: output \"y\" drifts"), HasSubstr("at fault: Sub to \"y\" drifts")));
+
+  ASSERT_EQ(gltensor("calibrate m.onnx -i x.npy x.npy --json"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("\"samples\": 2"));
+  EXPECT_THAT(contents("m.precision"), testing::EndsWith("\nSub to \"y\"\n"));
+  ASSERT_EQ(gltensor("compare m.onnx -i x.npy --precision-file m.precision"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("every layer stays finite"));
+  ASSERT_EQ(gltensor("run m.onnx -i x.npy --precision-file m.precision -o ."), 0) << err;
+  EXPECT_EQ(saved("output_0.npy").values[2], 3);
+  EXPECT_EQ(gltensor("calibrate m.onnx"), 1);
+  EXPECT_THAT(err, HasSubstr("is missing"));
+}
+
+TEST_F(Command, GivesAlphaToAModelThatTakesIt) {
+  folder.write("m.onnx", ModelBuilder().input("x", {1, 4, -1, -1}).node("Identity", {"x"}, {"y"}).output("y").bytes());
+  ASSERT_EQ(gltensor("run m.onnx --save-image same.png -i " GLTENSOR_TEST_PHOTOS "/alpha.png"), 0) << err;
+  const auto levels_of = [](const std::string& bytes) {
+    return Array::of(cli::decode_photo(context(), bytes, cli::Alpha::keep));
+  };
+  const Array original = levels_of(read_file(GLTENSOR_TEST_PHOTOS "/alpha.png", 9999));
+  EXPECT_EQ(*std::min_element(original.values.begin() + original.shape.elements() / 4 * 3, original.values.end()), 0);
+  EXPECT_TRUE(agree(levels_of(contents("same.png")), original, 0));
+}
+
+TEST_F(Command, AWriteThatFailsKeepsTheEarlierFile) {
+  write_difference_model();
+  cli::save_npy(arange(0, 5000, 1) * 1.0, folder / "x.npy");
+  ASSERT_EQ(gltensor("run m.onnx -i x.npy x.npy -o results"), 0) << err;
+  const std::string earlier = contents("results/output_0.npy");
+  // A file may have 4 KB, and the driver's own files are not wanted.
+  EXPECT_EQ(shell("trap '' XFSZ; ulimit -f 8; MESA_SHADER_CACHE_DISABLE=true " GLTENSOR_COMMAND
+                  " run m.onnx -i x.npy x.npy -o results"),
+            1);
+  EXPECT_THAT(err, HasSubstr("output_0.npy: it cannot be written"));
+  EXPECT_EQ(contents("results/output_0.npy"), earlier);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / "results"), {}), 1);
+}
+
 TEST_F(Command, TheOperatorTableIsThatOfTheDocs) {
   EXPECT_EQ(gltensor("operators"), 0);
   EXPECT_EQ(out, read_file(GLTENSOR_DOCS "/onnx-operators.md", 1 << 20)) << "write it again with `gltensor operators`";

@@ -89,6 +89,13 @@ TEST(Photo, IsTheSameHoweverItWasSaved) {
   EXPECT_NEAR(Array::of(cli::decode_photo(context(), photo_file("grey16.png"))).largest(), 1000.0 / 65535, 1e-7);
 }
 
+TEST(Photo, FindsTheOrientationAfterAnySegment) {
+  for (char marker = '\xe0'; marker != '\xf0'; ++marker) {
+    const std::string segment = "\xff"s + marker + "\0\x0c"s + "some other";
+    EXPECT_EQ(cli::orientation_of(photo_file("orientation6.jpg").insert(2, segment)), 6) << "APP" << (marker & 15);
+  }
+}
+
 TEST(Photo, RefusesWhatIsCutShortOrTooLarge) {
   for (const char* name : {"plain.png", "progressive.jpg", "orientation6.jpg"}) {
     const std::string bytes = photo_file(name);

@@ -70,10 +70,55 @@ TEST(OnnxOperators, ShapesAtTheirEdges) {
             (Index{INT64_MAX - 3, INT64_MAX - 1}));
 }
 
-TEST(OnnxOperators, AnInt64PastTheGpusRangeIsRefused) {
+TEST(OnnxOperators, Int64HasAllItsBits) {
   const Array huge = single(DataType::int64, 0x1p40);
-  EXPECT_ERROR(run_node(13, "Min", {int64s({5}), huge}, {}, DataType::int64), limit_exceeded, "32 bits");
-  EXPECT_ERROR(run_node(13, "Add", {int64s({5}), huge}, {}, DataType::int64), limit_exceeded, "32 bits");
+  EXPECT_TRUE(gives(13, "Min", {int64s({5}), huge}, {}, int64s({5})));
+  EXPECT_TRUE(gives(13, "Add", {int64s({5}), huge}, {}, int64s({0x10000000005})));
+}
+
+TEST(OnnxOperators, AScaleStandsForTheRatioThatItRoundsFrom) {
+  const Message floors = attribute("coordinate_transformation_mode", "asymmetric") + attribute("nearest_mode", "floor");
+  constexpr std::int64_t kWidth = 97;
+  const Array x = Array::make({1, 1, 1, kWidth}, DataType::float32, [](const Index& at) { return at[3]; });
+  for (const auto& ratio : std::vector<Index>{{1, 3}, {1, 10}, {3, 5}, {6, 5}, {8, 5}, {7, 20}, {11, 10}}) {
+    const Array scales = floats({4}, {1, 1, 1, static_cast<double>(ratio[0]) / static_cast<double>(ratio[1])});
+    const Array expected = Array::make({1, 1, 1, kWidth * ratio[0] / ratio[1]}, DataType::float32,
+                                       [&](const Index& at) { return at[3] * ratio[1] / ratio[0]; });
+    EXPECT_TRUE(gives(13, "Resize", {x, {}, scales}, floors, expected)) << ratio[0] << "/" << ratio[1];
+  }
+}
+
+TEST(OnnxOperators, APoolsWindowMayBeLargerThanItsInput) {
+  const Array x = floats({1, 1, 2, 2}, {1, 2, 3, 4});
+  const Message window = attribute("kernel_shape", Index{3, 3});
+  const Message strided = window + attribute("strides", Index{2, 2});
+  EXPECT_TRUE(gives(13, "MaxPool", {x}, strided, image_row({4})));
+  EXPECT_TRUE(gives(13, "AveragePool", {x}, strided, image_row({2.5})));
+  EXPECT_ERROR(run_node(13, "MaxPool", {x}, window, x.type), shape_mismatch, "reaches 3");
+  EXPECT_ERROR(run_node(13, "Conv", {x, noise({1, 1, 3, 3})}, strided, x.type), shape_mismatch, "reaches 3");
+}
+
+TEST(OnnxOperators, ConcatSkipsAnEmptyInputOfAnyShape) {
+  const Array x = noise({2, 3});
+  for (const Index& empty : {Index{0, 0}, Index{0}, Index{5, 0}})
+    EXPECT_TRUE(gives(13, "Concat", {noise(empty), x}, attribute("axis", 0), x));
+}
+
+TEST(OnnxOperators, MuchConstantWorkRunsOnceOnTheGpu) {
+  const Array queries = noise({700, 512});
+  const Array weights = noise({512, 400});
+  Model model = ModelBuilder()
+                    .input("x", {700, 400})
+                    .weight("q", queries)
+                    .weight("w", weights)
+                    .node("MatMul", {"q", "w"}, {"m"})
+                    .node("Add", {"x", "m"}, {"y"})
+                    .output("y")
+                    .load();
+  const Tensor x = full({700, 400}, 1);
+  EXPECT_EQ(model.plan(context(), {x})->passes().size(), 1);
+  EXPECT_TRUE(agree_to_rounding(Array::of(model.run(context(), {x})[0]),
+                                Array::of(matmul(queries.upload(), weights.upload()) + 1), Precision::fp32));
 }
 
 TEST(OnnxOperators, ReductionsOfNoAxesAndOfIntegers) {

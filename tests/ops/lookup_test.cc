@@ -147,6 +147,19 @@ TEST(Cube, ReadsWhatGradingToolsWrite) {
               ElementsAre(0.75, 0.5, 0.25));
 }
 
+TEST(Cube, FollowsResolvesVideoRanges) {
+  const auto graded = [](const std::string& ranges) {
+    const ColorGrade identity = parse_cube("LUT_1D_SIZE 2\n" + ranges + "0 0 0\n1 1 1\n");
+    return apply_grade(Tensor::from(context(), {1, 3, 1, 1}, {0.F, 0.5F, 1.F}), identity).read<float>();
+  };
+  const auto near = [](const std::vector<float>& values) {
+    return testing::Pointwise(testing::FloatNear(1e-6), values);
+  };
+  EXPECT_THAT(graded("LUT_IN_VIDEO_RANGE\n"), near({64.F / 1023, 502.F / 1023, 940.F / 1023}));
+  EXPECT_THAT(graded("LUT_OUT_VIDEO_RANGE\n"), near({-64.F / 876, 447.5F / 876, 959.F / 876}));
+  EXPECT_THAT(graded("LUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\n"), near({0, 0.5, 1}));
+}
+
 TEST(Cube, NamesTheLineOfAFault) {
   const std::string start = "# one\r\nLUT_1D_SIZE 2\r\n";
   EXPECT_ERROR(parse_cube(start + "0 0 0\n"), bad_file, "line 3", "1 of its 2");
@@ -156,7 +169,7 @@ TEST(Cube, NamesTheLineOfAFault) {
   }
   EXPECT_ERROR(parse_cube(start + "0 0 0\nTITLE \"late\""), bad_file, "line 4", "TITLE");
   EXPECT_ERROR(parse_cube(start + "LUT_1D_SIZE 3"), bad_file, "line 3", "twice");
-  EXPECT_ERROR(parse_cube(start + "LUT_IN_VIDEO_RANGE"), bad_file, "line 3", "LUT_IN_VIDEO_RANGE");
+  EXPECT_ERROR(parse_cube(start + "LUT_IN_GAMMA"), bad_file, "line 3", "LUT_IN_GAMMA");
   EXPECT_ERROR(parse_cube(start + "DOMAIN_MIN 0 1 0\n\n0 0 0"), bad_file, "line 3", "must rise");
   EXPECT_ERROR(parse_cube("0 0 0"), bad_file, "line 1", "before LUT_1D_SIZE");
   EXPECT_ERROR(parse_cube("LUT_3D_SIZE 2.5"), bad_file, "line 1", "2.5");

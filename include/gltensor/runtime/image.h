@@ -56,7 +56,7 @@ Tensor crop_and_resize(const Tensor& image, const Tensor& box, Size size,
 Tensor warp_affine(const Tensor& image, const Tensor& matrix, Size size, const SampleOptions& options = {});
 /// Output position (u, v), from 0 to 1, shows the input at `matrix` * (u, v, 0, 1). The matrix is 16 floats by columns,
 /// as GL and Android's `SurfaceTexture` have it, and may be a plan's input. Row 0 is at v = 0, which there is the
-/// bottom.
+/// bottom. `image` must be the whole buffer; for a padded one, see `GLExternalTexture::set_transform`.
 Tensor warp_texture(const Tensor& image, const Tensor& matrix, Size size,
                     const SampleOptions& options = {.border = Border::edge});
 /// Turns clockwise about the centre, with row 0 at the top, and keeps the size. The angle may be a plan's input.

@@ -37,6 +37,7 @@ struct Slice {
 Tensor slice(const Tensor& x, const Slice& range);
 /// Parts of these sizes, which add up to the axis.
 std::vector<Tensor> split(const Tensor& x, const Ints& sizes, int axis = 0);
+/// Empty parts are left out whatever their shapes, unless all are empty.
 Tensor concat(const std::vector<Tensor>& parts, int axis = 0);
 
 /// What lies outside a tensor, shown for "abc".

@@ -1,10 +1,27 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "onnx/arguments.h"
 
 namespace gltensor::onnx {
 namespace {
+
+/// The simplest ratio that rounds to a float32 scale, since 0.6 stands for 3/5, and puts positions on whole numbers.
+double ratio_behind(double scale) {
+  constexpr double kLargestDenominator = 4096;
+  // The convergents of its continued fraction, each as a numerator and a denominator.
+  std::array<double, 2> earlier{0, 1};
+  std::array<double, 2> latest{1, 0};
+  for (double rest = scale; std::isfinite(rest) && latest[1] < kLargestDenominator;
+       rest = 1 / (rest - std::floor(rest))) {
+    const double whole = std::floor(rest);
+    earlier = std::exchange(latest, {whole * latest[0] + earlier[0], whole * latest[1] + earlier[1]});
+    if (static_cast<float>(latest[0] / latest[1]) == static_cast<float>(scale)) return latest[0] / latest[1];
+  }
+  return scale;
+}
 
 /// What a resize makes of each axis of its input.
 struct Target {
@@ -24,8 +41,8 @@ struct Target {
     if (!(factor > 0)) fail(ErrorCode::invalid_argument, "a scale is {}; it must be positive", factor);
     const auto length = static_cast<double>(sizes[axis]);
     const double size = factor == 1 ? length : std::floor(static_cast<float>(length * factor));
-    // A scale such as a third stands for the exact ratio, which puts positions on whole numbers.
-    set(axis, size, static_cast<float>(size / length) == static_cast<float>(factor) ? size / length : factor);
+    set(axis, size,
+        static_cast<float>(size / length) == static_cast<float>(factor) ? size / length : ratio_behind(factor));
   }
 
   Sizes sizes;
