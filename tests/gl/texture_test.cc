@@ -199,5 +199,24 @@ TEST(Transfer, APixelBufferNamesItsMisuse) {
   EXPECT_TRUE(buffer.pending());
 }
 
+TEST(Transfer, AReadWaitsForADrawThatFollowsOneWhichSampledTheTexture) {
+  const GLContext::Scope scope(context());
+  GLFilter slow(context(), "slow",
+                shader("TEXTURE_INPUT(image); TEXTURE_OUTPUT(0, o); uniform int steps;",
+                       "vec4 x = TEXTURE_LOAD(image, at); for (int i = 0; i < steps; ++i) x = max(x, sin(x) - 9.0);"
+                       "o = TEXTURE_STORE(x + 1.0);"));
+  slow.set_uniform("steps", 300);
+  GLPlainTexture first(context(), GLTexture::FP32, 32, 32);
+  GLPlainTexture second(context(), GLTexture::FP32, 32, 32);
+  GLPlainTexture last(context(), GLTexture::FP32, 32, 32);
+  for (int round = 1; round <= 20; ++round) {
+    slow.run({{"image", first}}, {second});
+    slow.run({{"image", second}}, {first});
+    slow.run({{"image", second}}, {last});
+    ASSERT_THAT(texels(first), testing::Each(2 * round));
+    context().finish();
+  }
+}
+
 }  // namespace
 }  // namespace gltensor::test

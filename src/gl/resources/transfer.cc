@@ -45,7 +45,8 @@ void for_each_part(const Buffer& buffer, const Visit& visit) {
 
 void read_from(Texture& texture, int layer) {
   const Attachment target{&texture, layer};
-  texture.device().service<Framebuffers>().bind(GL_READ_FRAMEBUFFER, {&target, 1});
+  // For drawing too. Otherwise llvmpipe (22.3) does not wait for a draw to a texture that an earlier draw has sampled.
+  texture.device().service<Framebuffers>().bind(GL_FRAMEBUFFER, {&target, 1});
 }
 
 Extent extent_of_words(const Buffer& buffer) {
