@@ -13,9 +13,11 @@ namespace {
 constexpr std::string_view kKind = "gltensor precision ";
 constexpr std::string_view kVersion = "1";
 
-model::LayerSet parse_precisions(std::string_view bytes, const model::Network& network) {
+}  // namespace
+
+model::LayerSet model::parse_precision_file(std::string_view bytes, const Network& network) {
   std::map<std::string_view, bool> is_listed;
-  for (const model::Layer& layer : network.layers) is_listed[layer.label] = false;
+  for (const Layer& layer : network.layers) is_listed[layer.label] = false;
   const auto refuse = [&] {
     refuse_known_formats(bytes, "a precision file");
     fail(ErrorCode::bad_file, "it is not a precision file, whose first line is \"{}{}\"", kKind, kVersion);
@@ -37,16 +39,14 @@ model::LayerSet parse_precisions(std::string_view bytes, const model::Network& n
     found->second = true;
   });
   if (!has_header) refuse();
-  model::LayerSet layers;
-  for (const model::Layer& layer : network.layers) layers.push_back(is_listed[layer.label]);
+  LayerSet layers;
+  for (const Layer& layer : network.layers) layers.push_back(is_listed[layer.label]);
   return layers;
 }
 
-}  // namespace
-
 model::LayerSet model::load_precision_file(const std::filesystem::path& file, const Network& network) {
   constexpr std::uint64_t kLargestFile = 64 << 20;
-  return blame(file.string(), [&] { return parse_precisions(read_file(file, kLargestFile), network); });
+  return blame(file.string(), [&] { return parse_precision_file(read_file(file, kLargestFile), network); });
 }
 
 void Calibration::save(const std::filesystem::path& file) const {

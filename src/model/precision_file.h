@@ -8,6 +8,7 @@
 namespace gltensor::model {
 
 /// Throws `bad_file`, and `unknown_name` for a layer that the network lacks.
+LayerSet parse_precision_file(std::string_view bytes, const Network& network);
 LayerSet load_precision_file(const std::filesystem::path& file, const Network& network);
 
 }  // namespace gltensor::model

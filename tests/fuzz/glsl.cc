@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     const gl::FilterSource source(capabilities, fragment, tags,
                                   {.vertex_shader = std::string(text.substr(fragment.size()))},
                                   computes ? gl::glsl::ShaderType::compute : gl::glsl::ShaderType::fragment);
-    gl::glsl::Specialization specialization = source.default_specialization();
+    gl::glsl::Specialization specialization = source.trial_specialization(0).value_or(gl::glsl::Specialization{});
     for (gl::glsl::InputForm& input : specialization.inputs)
       input = {GLTexture::FP16_COMPAT, size % 2 == 0, size % 3 == 0};
     for (const gl::glsl::ShaderType shader_type : {gl::glsl::ShaderType::vertex, gl::glsl::ShaderType::fragment}) {
