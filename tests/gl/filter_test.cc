@@ -240,13 +240,14 @@ TEST(Filter, SamplingObeysFilterAndWrapInEveryStorage) {
 }
 
 TEST(Filter, ReadsAndWritesIntegersBesideFloats) {
+  GLContext own({.debug = true});  // whose trials with floats, which do not compile, go to no validator
   GLFilter filter(
-      context(), "mixed",
+      own, "mixed",
       shader("TEXTURE_INPUT(weights); TEXTURE_INPUT(labels); TEXTURE_OUTPUT(0, o);",
              "o = TEXTURE_STORE((TEXTURE_LOAD(labels, at) & 1) + ivec4(TEXTURE_LOAD(weights, at) * 2.0));"));
-  const GLPlainTexture weights(context(), GLTexture::FP32, 1, 1, {.data = std::vector<float>{1, 2, 3, -4}});
-  const GLPlainTexture labels(context(), GLTexture::I32, 1, 1, {.data = std::vector<std::int32_t>{7, 8, 9, 10}});
-  GLPlainTexture result(context(), GLTexture::I32, 1, 1);
+  const GLPlainTexture weights(own, GLTexture::FP32, 1, 1, {.data = std::vector<float>{1, 2, 3, -4}});
+  const GLPlainTexture labels(own, GLTexture::I32, 1, 1, {.data = std::vector<std::int32_t>{7, 8, 9, 10}});
+  GLPlainTexture result(own, GLTexture::I32, 1, 1);
   filter.run({{"weights", weights}, {"labels", labels}}, {result});
   EXPECT_THAT(Tensor::from_texture(result).read<std::int32_t>(), testing::ElementsAre(3, 4, 7, -8));
 }
