@@ -10,7 +10,9 @@ bool Capabilities::has_extension(std::string_view name) const {
 
 DriverTraits traits_of(const Capabilities& capabilities) {
   const auto is = [&](const char* name) { return capabilities.renderer.find(name) != std::string::npos; };
-  DriverTraits traits{.short_steps = is("llvmpipe") || is("softpipe"), .needs_live_samplers = is("NVIDIA")};
+  DriverTraits traits{.short_steps = is("llvmpipe") || is("softpipe"),
+                      .needs_live_samplers = is("NVIDIA"),
+                      .reads_too_early = is("llvmpipe")};
   if (capabilities.profile == Profile::minimal) return traits;
 
   if (is("llvmpipe") || is("softpipe") || is("NVIDIA") || is("Radeon") || is("Intel")) {

@@ -209,13 +209,34 @@ TEST(Transfer, AReadWaitsForADrawThatFollowsOneWhichSampledTheTexture) {
   GLPlainTexture first(context(), GLTexture::FP32, 32, 32);
   GLPlainTexture second(context(), GLTexture::FP32, 32, 32);
   GLPlainTexture last(context(), GLTexture::FP32, 32, 32);
-  for (int round = 1; round <= 20; ++round) {
-    slow.run({{"image", first}}, {second});
-    slow.run({{"image", second}}, {first});
-    slow.run({{"image", second}}, {last});
-    ASSERT_THAT(texels(first), testing::Each(2 * round));
-    context().finish();
-  }
+  int count = 0;
+  const auto expect_fresh = [&](const char* reader, const std::function<float()>& read) {
+    for (int round = 0; round < 10; ++round) {
+      slow.run({{"image", first}}, {second});
+      slow.run({{"image", second}}, {first});
+      slow.run({{"image", second}}, {last});
+      EXPECT_EQ(read(), count += 2) << reader;
+      context().finish();
+    }
+  };
+  expect_fresh("the host", [&] { return texels(first).back(); });
+  GLFilter vertices(
+      context(), "vertices", shader("flat in float seen; TEXTURE_OUTPUT(0, o);", "o = TEXTURE_STORE(vec4(seen));"), {},
+      {.vertex_shader = "#version 300 es\nin vec4 a_position; flat out float seen; TEXTURE_INPUT(image);"
+                        "void main() { gl_Position = a_position; seen = TEXTURE_LOAD(image, ivec2(31)).x; }"});
+  expect_fresh("a vertex shader", [&] {
+    vertices.run({{"image", first}}, {second});
+    return texels(second).back();
+  });
+  if (context().capabilities().es_minor_version < 1) return;
+  GLComputeKernel kernel(context(), "kernel",
+                         "layout(local_size_x = 1) in; TEXTURE_INPUT(image); buffer Seen { float seen; };"
+                         "void main() { seen = TEXTURE_LOAD(image, ivec2(31)).x; }");
+  GLBufferTensor seen(context(), {}, DataType::float32);
+  expect_fresh("a compute shader", [&] {
+    kernel.run({{"Seen", seen}}, {}, {{"image", first}});
+    return GLMapGuard(seen, false).values<float>()[0];
+  });
 }
 
 }  // namespace

@@ -158,6 +158,7 @@ Filter::Compiled& Filter::use(const Draw& draw) {
   Compiled& compiled = checked(draw);
   if (draw.blocks.empty()) blocks_.check_filled(compiled.bindings);
   const Api& gl = device_->gl();
+  if (device_->traits().reads_too_early && source_.reads_outside_fragments()) gl.Finish();
   for (const Texture* input : draw.inputs) {
     if (input) input->take_over();
   }

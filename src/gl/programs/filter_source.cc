@@ -74,6 +74,7 @@ void FilterSource::merge_vertex_interface(const FilterOptions& options) {
          options.position_attribute);
   }
   attributes_ = {options.position_attribute, options.texcoord_attribute, true};
+  reads_outside_fragments_ = !vertex.inputs.empty();
   merge(interface_.inputs, vertex.inputs);
   merge(interface_.uniforms, vertex.uniforms);
   merge(interface_.blocks, vertex.blocks);
@@ -81,6 +82,7 @@ void FilterSource::merge_vertex_interface(const FilterOptions& options) {
 
 void FilterSource::check_compute() {
   main_.version = std::max(main_.version, 310);
+  reads_outside_fragments_ = !interface_.inputs.empty();
   if (!interface_.outputs.empty())
     fail(ErrorCode::bad_shader, "a compute shader has no outputs; write to a storage block");
   // These would reach whatever the host has bound.

@@ -33,6 +33,8 @@ class FilterSource {
   [[nodiscard]] const Geometry::Attributes& attributes() const { return attributes_; }
   /// Whether a draw is sure to write every texel of its viewport.
   [[nodiscard]] bool covers_target() const { return !attributes_.quad && !interface_.discards; }
+  /// Whether a vertex or a compute shader has inputs.
+  [[nodiscard]] bool reads_outside_fragments() const { return reads_outside_fragments_; }
 
   /// Those whose locations follow each other from 0.
   [[nodiscard]] int count_outputs() const;
@@ -59,6 +61,7 @@ class FilterSource {
   glsl::Unit main_;
   glsl::Interface interface_;
   std::vector<Slot> slots_;
+  bool reads_outside_fragments_ = false;
   Geometry::Attributes attributes_;
 };
 
