@@ -34,10 +34,8 @@ vec4 gt_round_to_half(vec4 value) {
 }
 
 // A finite value stays finite as a half, so that a mask of -1e9 does not turn a softmax into NaN.
-vec4 gt_saturate_half(vec4 value) {
-  bvec4 is_finite = lessThan(floatBitsToUint(value) & 0x7fffffffu, uvec4(0x7f800000u));
-  return mix(value, clamp(value, -65504.0, 65504.0), is_finite);
-}
+// The product brings back an infinity or a NaN. For the largest float it is 4, which still rounds to the largest half.
+vec4 gt_saturate_half(vec4 value) { return clamp(value, -65504.0, 65504.0) + value * 1.2e-38; }
 
 // Rounding in a sixth of the instructions, where packing is one. The compiler cannot know that `zero` is.
 vec4 gt_round_by_packing(vec4 value) {

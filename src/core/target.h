@@ -34,7 +34,8 @@ struct DriverTraits {
   bool whole_timers = false;
   /// NVIDIA's driver (580) can crash in a draw if the compiler has proved a fetch useless, as in x - x for integers.
   bool needs_live_samplers = false;
-  /// llvmpipe (22.3) may let a vertex or compute shader read a texture before an earlier draw to it has ended.
+  /// llvmpipe (22.3) lets the host, or a vertex or compute shader, read a texture before a draw to it has ended, if a
+  /// draw before that one has sampled it.
   bool reads_too_early = false;
 };
 

@@ -87,7 +87,7 @@ TEST(Int64, ConvertsAsTheCpuDoes) {
 }
 
 TEST(Int64, ReducesExactly) {
-  const Values values = awkward_values(3 * 5001);
+  const Values values = awkward_values(15003);
   const Tensor x = given(values, {3, 5001});
   Values sums(3);
   Values products(3, 1);

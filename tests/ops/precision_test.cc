@@ -23,7 +23,7 @@ void expect_in_halves(const std::vector<Array>& inputs, const Graph& graph, cons
 TEST(Halves, AFiniteValueSaturates) {
   const auto kind_of = [](const Index& at, const std::array<double, 5>& values) { return values[at[1]]; };
   const Array x = Array::make({4, 5}, DataType::float32, [&](const Index& at) {
-    return kind_of(at, {1e9, -65520, HUGE_VAL, NAN, 3e4});
+    return kind_of(at, {8e37, -65520, HUGE_VAL, NAN, 3e4});
   });
   const Array expected = Array::make({4, 5}, x.type, [&](const Index& at) {
     return kind_of(at, {65504, -65504, HUGE_VAL, NAN, 65504});

@@ -36,7 +36,9 @@ GLContext& context() {
 GLContext with_traits_of(const std::string& renderer, GLContext owner) {
   Capabilities pretended = owner.capabilities();
   pretended.renderer = renderer;
-  gl::Access::device(owner)->set_traits(traits_of(pretended));
+  DriverTraits traits = traits_of(pretended);
+  traits.reads_too_early = traits_of(owner.capabilities()).reads_too_early;  // the real driver's fault stays
+  gl::Access::device(owner)->set_traits(traits);
   return owner;
 }
 

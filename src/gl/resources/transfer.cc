@@ -45,8 +45,9 @@ void for_each_part(const Buffer& buffer, const Visit& visit) {
 
 void read_from(Texture& texture, int layer) {
   const Attachment target{&texture, layer};
-  // For drawing too. Otherwise llvmpipe (22.3) does not wait for a draw to a texture that an earlier draw has sampled.
-  texture.device().service<Framebuffers>().bind(GL_FRAMEBUFFER, {&target, 1});
+  // llvmpipe always waits for the target that is bound for drawing.
+  const bool for_drawing_too = texture.device().traits().reads_too_early;
+  texture.device().service<Framebuffers>().bind(for_drawing_too ? GL_FRAMEBUFFER : GL_READ_FRAMEBUFFER, {&target, 1});
 }
 
 Extent extent_of_words(const Buffer& buffer) {

@@ -14,11 +14,12 @@ double ratio_behind(double scale) {
   // The convergents of its continued fraction, each as a numerator and a denominator.
   std::array<double, 2> earlier{0, 1};
   std::array<double, 2> latest{1, 0};
-  for (double rest = scale; std::isfinite(rest) && latest[1] < kLargestDenominator;
-       rest = 1 / (rest - std::floor(rest))) {
+  double rest = scale;
+  while (std::isfinite(rest) && latest[1] < kLargestDenominator) {
     const double whole = std::floor(rest);
     earlier = std::exchange(latest, {whole * latest[0] + earlier[0], whole * latest[1] + earlier[1]});
     if (static_cast<float>(latest[0] / latest[1]) == static_cast<float>(scale)) return latest[0] / latest[1];
+    rest = 1 / (rest - whole);
   }
   return scale;
 }
