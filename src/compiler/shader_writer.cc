@@ -55,6 +55,16 @@ std::string_view infix(Op op, Kind operand) {
   }
 }
 
+/// NVIDIA's driver (580) fetches zeros at a small constant minus the fragment's position, as a flip's address is. A
+/// maximum, which changes nothing, hides that form from it.
+Expr guarded(Expr coordinate) {
+  const Term& term = coordinate.term();
+  const auto is_negative = [](std::int64_t factor) { return factor < 0; };
+  if (term.op != Op::linear || !std::all_of(term.factors.begin(), term.factors.end(), is_negative)) return coordinate;
+  const graph::Range range = term.range;
+  return coordinate.builder->leaf(Op::maximum, Kind::integer, 0, {coordinate, coordinate.builder->integer(0)}, range);
+}
+
 bool is_byte(DataType type) { return size_of(type) == 1; }
 
 std::string spell_sum(const Term& term, const std::vector<std::string>& operands) {
@@ -116,7 +126,9 @@ Exprs ShaderWriter::texel_of(int source, const Exprs& at) {
   const Layout& layout = placement_.sources[source];
   if (placement_.block && is_in_block(source)) return {placement_.block->index_of(at)};
   const Layout::Address address = layout.address(builder_, at, arithmetic_);
-  return layout.extent().layers > 1 ? Exprs{address.x, address.y, address.layer} : Exprs{address.x, address.y};
+  Exprs texel{guarded(address.x), guarded(address.y)};
+  if (layout.extent().layers > 1) texel.push_back(guarded(address.layer));
+  return texel;
 }
 
 Expr ShaderWriter::fetch(int source, const Exprs& at) {

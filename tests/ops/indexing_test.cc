@@ -119,5 +119,17 @@ TEST(Gather, AnIndexOutOfRangeThrowsOnTheHostAndIsClampedOnTheGpu) {
   EXPECT_THAT(ints(gather(x, indices({2}, {INT32_MAX, INT32_MIN}).eval())), ElementsAre(3, 0));
 }
 
+TEST(Flip, IsRightForAFewTexelsOutsideDebugMode) {
+  // Debug mode clamps every fetch, and so hides a driver's faults in addresses.
+  GLContext plain({.debug = false});
+  for (const Shape& shape :
+       {Shape{7}, Shape{8}, Shape{32}, Shape{1, 3, 4}, Shape{2, 3, 4}, Shape{3, 1, 4}, Shape{1, 8, 2, 2}}) {
+    const std::vector<float> values = ramp(static_cast<int>(shape.elements()), 1);
+    Tensor x = Tensor::from(plain, shape, values);
+    for (int axis = 0; axis < shape.rank(); ++axis) x = flip(x, axis);
+    EXPECT_EQ(x.read<float>(), std::vector(values.rbegin(), values.rend())) << to_string(shape);
+  }
+}
+
 }  // namespace
 }  // namespace gltensor::test
