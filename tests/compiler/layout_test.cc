@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "compiler/launch.h"
 #include "compiler/reciprocal.h"
 #include "core/format.h"
 #include "runtime/packing.h"

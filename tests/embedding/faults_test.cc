@@ -2,6 +2,7 @@
 #include <map>
 
 #include "embedding/network.h"
+#include "gl/platform/api.h"
 #include "support/host.h"
 
 namespace gltensor::test {
