@@ -68,7 +68,11 @@ Tensor Tensor::from_lut(const GLLut& table) {
   return Access::tensor(node);
 }
 
-const Shape& Tensor::shape() const { return Access::node(*this)->shape; }
+const Shape& Tensor::shape() const {
+  Access::node(*this);  // throws if there is none
+  return *shape_;
+}
+
 DataType Tensor::type() const { return Access::node(*this)->type; }
 
 std::size_t Tensor::size_for(DataType read_as) const {

@@ -67,6 +67,15 @@ TEST(Tensor, ComputesItsValuesOnce) {
   EXPECT_EQ(context().stats().draws, draws);
 }
 
+TEST(Tensor, AReferenceToItsShapeOutlivesComputingIt) {
+  const Tensor read = noise({2, 7}).upload() + 1;
+  const Tensor awaited = noise({2, 7}).upload() + 1;
+  const std::vector shapes{&read.shape(), &awaited.shape()};
+  EXPECT_EQ(Tensor::constant(read.shape(), read.read<float>()).shape(), (Shape{2, 7}));
+  awaited.wait();
+  EXPECT_EQ(shapes, (std::vector{&read.shape(), &awaited.shape()}));
+}
+
 TEST(Tensor, ReadsAndWritesTexturesOfEveryType) {
   for (const GLTexture::Type type : {GLTexture::FP16, GLTexture::FP16_COMPAT, GLTexture::FP32, GLTexture::FP32_COMPAT,
                                      GLTexture::UI8, GLTexture::R8, GLTexture::RG8, GLTexture::I32}) {

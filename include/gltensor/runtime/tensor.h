@@ -65,6 +65,7 @@ class Tensor {
   [[nodiscard]] static Tensor from_buffer(const GLBufferTensor& buffer);
 
   explicit operator bool() const noexcept { return node_ != nullptr; }
+  /// The reference is good until this tensor is assigned to or destroyed.
   [[nodiscard]] const Shape& shape() const;
   [[nodiscard]] DataType type() const;
 
@@ -106,6 +107,7 @@ class Tensor {
   void read_into(void* values, DataType read_as) const;
 
   mutable std::shared_ptr<const graph::Node> node_;
+  std::shared_ptr<const Shape> shape_;  // apart from the node, which is replaced once its values are computed
 };
 
 /// A tensor's values on their way to the host. Move-only, and it follows its context's rule on threads.
