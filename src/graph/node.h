@@ -146,6 +146,8 @@ struct Node {
   Primitive primitive;
   std::vector<NodePtr> inputs;
   Meaning meaning{};
+  /// What `Tensor::shape` refers to. It passes to the node that takes this one's place once the values are computed.
+  std::shared_ptr<const Shape> lent_shape = std::make_shared<Shape>(shape);
 
   /// Null for a constant, and in a graph that is recorded only to be checked or explained.
   std::shared_ptr<gl::Device> device{};

@@ -24,7 +24,6 @@ struct Access {
   static std::vector<graph::NodePtr> nodes(const std::vector<Tensor>& tensors);
   static Tensor tensor(graph::NodePtr node) {
     Tensor made;
-    if (node) made.shape_ = std::make_shared<Shape>(node->shape);
     made.node_ = std::move(node);
     return made;
   }

@@ -28,6 +28,14 @@ Tensor leaf(GLContext& context, const char* name, const Shape& shape, DataType t
   return Access::tensor(std::move(node));
 }
 
+/// A node that holds the tensor's values, to take the place of its own with no harm to references to its shape.
+graph::NodePtr computed_node(const Tensor& tensor) {
+  const graph::NodePtr values = Access::node(tensor.eval());
+  const std::shared_ptr<graph::Node> node = values->with_inputs(values->inputs);
+  node->lent_shape = Access::node(tensor)->lent_shape;
+  return node;
+}
+
 }  // namespace
 
 std::vector<graph::NodePtr> Access::nodes(const std::vector<Tensor>& tensors) {
@@ -68,11 +76,7 @@ Tensor Tensor::from_lut(const GLLut& table) {
   return Access::tensor(node);
 }
 
-const Shape& Tensor::shape() const {
-  Access::node(*this);  // throws if there is none
-  return *shape_;
-}
-
+const Shape& Tensor::shape() const { return *Access::node(*this)->lent_shape; }
 DataType Tensor::type() const { return Access::node(*this)->type; }
 
 std::size_t Tensor::size_for(DataType read_as) const {
@@ -88,7 +92,7 @@ void Tensor::read_into(void* values, DataType read_as) const {
   std::optional<gl::Current> current;
   if (!origin->is_constant() && !origin->as<graph::Data>()) {
     current.emplace(*origin->device);
-    node_ = eval().node_;
+    node_ = computed_node(*this);
   }
   graph::ValuesPtr found = runtime::host_values(node_);
   if (found->type() != read_as) found = std::make_shared<graph::Values>(found->converted(read_as));
@@ -99,7 +103,7 @@ void Tensor::wait() const {
   const graph::NodePtr origin = graph::without_reshape(Access::node(*this));
   if (shape().elements() == 0 || graph::has_host_values(*origin)) return;
   const gl::Current current(*origin->device);
-  if (!runtime::resident_of(*origin)) node_ = eval().node_;
+  if (!runtime::resident_of(*origin)) node_ = computed_node(*this);
   runtime::await_first_element(*runtime::resident_of(*graph::without_reshape(node_)));
 }
 

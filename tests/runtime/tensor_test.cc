@@ -76,6 +76,18 @@ TEST(Tensor, AReferenceToItsShapeOutlivesComputingIt) {
   EXPECT_EQ(shapes, (std::vector{&read.shape(), &awaited.shape()}));
 }
 
+TEST(Tensor, AReferenceToItsShapeLastsWhileWorkOnItIsPending) {
+  Tensor x = noise({2, 7}).upload() + 1;
+  const Shape& shape = x.shape();
+  x = x * 2;
+  EXPECT_EQ(shape, (Shape{2, 7}));
+
+  x.wait();
+  const Shape& computed = x.shape();
+  x = x * 2;
+  EXPECT_EQ(computed, (Shape{2, 7}));
+}
+
 TEST(Tensor, ReadsAndWritesTexturesOfEveryType) {
   for (const GLTexture::Type type : {GLTexture::FP16, GLTexture::FP16_COMPAT, GLTexture::FP32, GLTexture::FP32_COMPAT,
                                      GLTexture::UI8, GLTexture::R8, GLTexture::RG8, GLTexture::I32}) {

@@ -65,7 +65,7 @@ class Tensor {
   [[nodiscard]] static Tensor from_buffer(const GLBufferTensor& buffer);
 
   explicit operator bool() const noexcept { return node_ != nullptr; }
-  /// The reference is good until this tensor is assigned to or destroyed.
+  /// The reference is good while this tensor, a copy of it, or work on it that is still to be computed exists.
   [[nodiscard]] const Shape& shape() const;
   [[nodiscard]] DataType type() const;
 
@@ -107,7 +107,6 @@ class Tensor {
   void read_into(void* values, DataType read_as) const;
 
   mutable std::shared_ptr<const graph::Node> node_;
-  std::shared_ptr<const Shape> shape_;  // apart from the node, which is replaced once its values are computed
 };
 
 /// A tensor's values on their way to the host. Move-only, and it follows its context's rule on threads.
