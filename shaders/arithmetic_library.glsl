@@ -1,12 +1,13 @@
 // The operations of a formula that GLSL leaves undefined for some operands, made to follow IEEE 754 and NumPy.
 // NaN is tested and made through its bits, since compilers may assume that there is none.
-// Those that a loop's step repeats have no ?: around a call or another ?:. ANGLE makes a branch of that, and SwiftShader
+// Those that networks use have no ?: around a call or another ?:. NVIDIA and ANGLE make a branch of that, and SwiftShader
 // takes exponential time over a chain of branches.
 
 float gt_nan() { return uintBitsToFloat(0x7fc00000u); }
 float gt_infinity() { return uintBitsToFloat(0x7f800000u); }
 uint gt_magnitude(float x) { return floatBitsToUint(x) & 0x7fffffffu; }
 bool gt_is_nan(float x) { return gt_magnitude(x) > 0x7f800000u; }
+bvec4 gt_is_nan(vec4 x) { return greaterThan(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
 bool gt_is_inf(float x) { return gt_magnitude(x) == 0x7f800000u; }
 bool gt_is_finite(float x) { return gt_magnitude(x) < 0x7f800000u; }
 bool gt_is_zero(float x) { return gt_magnitude(x) == 0u; }
@@ -25,6 +26,8 @@ float gt_opaque(float x, int zero) { return intBitsToFloat(floatBitsToInt(x) ^ z
 
 ivec4 gt_to_bytes(vec4 texel) { return ivec4(texel * 255.0 + 0.5); }
 vec4 gt_from_bytes(ivec4 values) { return vec4(values & 255) * (1.0 / 255.0); }
+// A word of weights holds four signed bytes.
+float gt_byte(int word, int lane) { return float(word << (24 - 8 * lane) >> 24); }
 float gt_lane(vec4 texel, int lane) {
   vec2 pair = lane < 2 ? texel.xy : texel.zw;
   return (lane & 1) == 0 ? pair.x : pair.y;
@@ -40,7 +43,8 @@ float gt_to_float(int x) { return float(x); }
 float gt_to_float(bool x) { return float(x); }
 int gt_to_int(bool x) { return int(x); }
 int gt_to_int(float x) {
-  return gt_is_nan(x) ? 0 : (x >= 2147483648.0 ? 2147483647 : int(clamp(x, -2147483648.0, 2147483520.0)));
+  float number = mix(x, 0.0, gt_is_nan(x));
+  return int(clamp(number, -2147483648.0, 2147483520.0)) + 127 * int(number >= 2147483648.0);
 }
 bool gt_to_bool(int x) { return x != 0; }
 bool gt_to_bool(float x) { return !gt_is_zero(x); }
@@ -64,6 +68,17 @@ float gt_minimum(float a, float b) { return mix(gt_nan(), min(a, b), gt_are_orde
 float gt_maximum(float a, float b) { return mix(gt_nan(), max(a, b), gt_are_ordered(a, b)); }
 int gt_minimum(int a, int b) { return min(a, b); }
 int gt_maximum(int a, int b) { return max(a, b); }
+
+// Quick forms, for bounds that are numbers and in order.
+float gt_keep_within(float x, float low, float high) { return mix(min(max(x, low), high), x, gt_is_nan(x)); }
+vec4 gt_keep_within(vec4 x, float low, float high) { return mix(min(max(x, low), high), x, gt_is_nan(x)); }
+// For a NaN, this may give anything.
+float gt_round_within(float x, float low, float high) { return roundEven(min(max(x, low), high)); }
+vec4 gt_round_within(vec4 x, float low, float high) { return roundEven(min(max(x, low), high)); }
+// As integers, the negative floats come first, up to -infinity, and then the NaNs.
+float gt_rectify(float x) { return mix(x, 0.0, floatBitsToInt(x) <= -0x800000); }
+vec4 gt_rectify(vec4 x) { return mix(x, vec4(0.0), lessThanEqual(floatBitsToInt(x), ivec4(-0x800000))); }
+float gt_reciprocal(float x) { return 1.0 / x; }
 
 // Integers. Division by zero gives 0. Magnitudes are divided, since / and % are undefined for negative operands.
 
@@ -109,9 +124,9 @@ float gt_sign(float x) { return gt_is_nan(x) || gt_is_zero(x) ? gt_abs(x) : gt_w
 
 // From 2^23 on every float is whole, and some drivers round through a 32-bit integer.
 bool gt_has_no_fraction(float x) { return gt_magnitude(x) >= 0x4b000000u; }
-float gt_floor(float x) { return gt_has_no_fraction(x) ? x : gt_with_sign(floor(x), x); }
-float gt_ceil(float x) { return gt_has_no_fraction(x) ? x : gt_with_sign(ceil(x), x); }
-float gt_round(float x) { return gt_has_no_fraction(x) ? x : gt_with_sign(roundEven(x), x); }
+float gt_floor(float x) { return mix(gt_with_sign(floor(x), x), x, gt_has_no_fraction(x)); }
+float gt_ceil(float x) { return mix(gt_with_sign(ceil(x), x), x, gt_has_no_fraction(x)); }
+float gt_round(float x) { return mix(gt_with_sign(roundEven(x), x), x, gt_has_no_fraction(x)); }
 
 // The leading 12 bits, so that the product of two such parts is exact.
 float gt_high_part(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
@@ -119,7 +134,7 @@ float gt_high_part(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xffff
 // GPUs multiply by a reciprocal, so that 41 / 41 may fall short of 1. One correction by the exact remainder mends that.
 float gt_divide(float a, float b) {
   // The reciprocal of a huge divisor would be flushed to zero.
-  float scale = gt_magnitude(b) > 0x7e000000u ? 0.125 : 1.0;
+  float scale = mix(1.0, 0.125, gt_magnitude(b) > 0x7e000000u);
   float top = a * scale;
   float bottom = b * scale;
   float reciprocal = 1.0 / bottom;
@@ -129,11 +144,22 @@ float gt_divide(float a, float b) {
   float rest = top - high * bottom_high - high * (bottom - bottom_high);
   float refined = high + rest * reciprocal;
   // Near the bottom of the range the remainder would be flushed too.
-  bool refinable = gt_is_finite(refined) && min(min(gt_magnitude(top), gt_magnitude(bottom)), gt_magnitude(rough)) > 0x10000000u;
-  float sign_of = uintBitsToFloat(floatBitsToUint(a) ^ floatBitsToUint(b));
-  bool undefined = !gt_are_ordered(a, b) || (gt_is_zero(a) && gt_is_zero(b)) || (gt_is_inf(a) && gt_is_inf(b));
-  float size = gt_is_zero(b) || gt_is_inf(a) ? gt_infinity() : (gt_is_inf(b) ? 0.0 : (refinable ? refined : rough));
-  return undefined ? gt_nan() : gt_with_sign(size, sign_of);
+  uint least = min(min(gt_magnitude(top), gt_magnitude(bottom)), gt_magnitude(rough));
+  float size = mix(rough, refined, all(bvec2(gt_is_finite(refined), least > 0x10000000u)));
+  bvec2 endless = bvec2(gt_is_zero(b), gt_is_inf(a));
+  size = mix(mix(size, 0.0, gt_is_inf(b)), gt_infinity(), any(endless));
+  bvec3 undefined = bvec3(!gt_are_ordered(a, b), all(bvec2(gt_is_zero(a), endless.x)), all(bvec2(endless.y, gt_is_inf(b))));
+  return mix(gt_with_sign(size, uintBitsToFloat(floatBitsToUint(a) ^ floatBitsToUint(b))), gt_nan(), any(undefined));
+}
+
+// The same for a divisor within a billion times of 1, which has none of the special cases.
+float gt_divide_by(float a, float b) {
+  float reciprocal = 1.0 / b;
+  float rough = a * reciprocal;
+  float high = gt_high_part(rough);
+  float b_high = gt_high_part(b);
+  float refined = high + (a - high * b_high - high * (b - b_high)) * reciprocal;
+  return mix(rough, refined, gt_magnitude(rough) - 0x20000000u < 0x5f000000u);
 }
 
 // Exact, by long division of the significands, eight bits at a time.
@@ -157,5 +183,6 @@ float gt_mod(float a, float b) {
 
 float gt_sqrt(float x) {
   // A square root may be computed as the reciprocal of inversesqrt, or as x times it.
-  return gt_magnitude(x) < 0x800000u ? gt_with_sign(0.0, x) : (gt_has_minus(x) ? gt_nan() : (gt_is_finite(x) ? sqrt(x) : x));
+  float root = mix(mix(x, sqrt(x), gt_is_finite(x)), gt_nan(), gt_has_minus(x));
+  return mix(root, gt_with_sign(0.0, x), gt_magnitude(x) < 0x800000u);
 }

@@ -1,19 +1,26 @@
 // Transcendental functions. GLSL bounds the error of few of its own, and those only in absolute terms near their zeros,
 // so these use series on reduced arguments, and the built-in exp and log only where they are accurate.
+// Those that networks use choose with mix, since drivers make branches of ?: and are then several times slower.
 
 #define PI 3.14159265358979
 #define LN_2 0.693147180559945
 
 float gt_exp(float x) {
   // The largest results overflow inside some drivers' exp, so they are a square.
-  float root = exp(clamp(x, -104.0, 89.0) * (x > 80.0 ? 0.5 : 1.0));
-  return gt_is_nan(x) ? x : (x > 88.72283 ? gt_infinity() : (x > 80.0 ? root * root : (x < -87.33654 ? 0.0 : root)));
+  float root = exp(clamp(x, -104.0, 89.0) * mix(1.0, 0.5, x > 80.0));
+  float value = mix(mix(root, 0.0, x < -87.33654), root * root, x > 80.0);
+  return mix(mix(value, gt_infinity(), x > 88.72283), x, gt_is_nan(x));
+}
+
+// The same for an x that is at most 0, or NaN.
+float gt_decay(float x) {
+  return mix(mix(exp(clamp(x, -104.0, 0.0)), 0.0, x < -87.33654), x, gt_is_nan(x));
 }
 
 float gt_expm1(float x) {
   float series = x + x * x * (1.0 / 2.0 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0 +
                  x * (1.0 / 5040.0 + x * (1.0 / 40320.0)))))));
-  return gt_less(abs(x), 0.5) ? series : gt_exp(x) - 1.0;
+  return mix(gt_exp(x) - 1.0, series, gt_less(abs(x), 0.5));
 }
 
 // log(1 + x) for x from -0.3 to 0.42, as 2 atanh(x / (2 + x)).
@@ -34,10 +41,10 @@ float gt_log(float x) {
   float exponent;
   float value = gt_split_log(x, exponent);
   value += exponent * LN_2;
-  return gt_magnitude(x) < 0x800000u ? -gt_infinity() : (gt_has_minus(x) ? gt_nan() : (gt_is_finite(x) ? value : x));
+  return mix(mix(mix(x, value, gt_is_finite(x)), gt_nan(), gt_has_minus(x)), -gt_infinity(), gt_magnitude(x) < 0x800000u);
 }
 
-float gt_log1p(float x) { return gt_less(abs(x), 0.3) ? gt_log_near_one(x) : gt_log(1.0 + x); }
+float gt_log1p(float x) { return mix(gt_log(1.0 + x), gt_log_near_one(x), gt_less(abs(x), 0.3)); }
 
 float gt_pow(float base, float exponent) {
   float twos;
@@ -64,13 +71,13 @@ float gt_pow(float base, float exponent) {
 }
 
 float gt_sigmoid(float x) {
-  float small = gt_exp(-abs(x));
-  return (x < 0.0 ? small : 1.0) / (1.0 + small);
+  float small = gt_decay(-abs(x));
+  return mix(1.0, small, x < 0.0) / (1.0 + small);
 }
 
 float gt_tanh(float x) {
   float grown = gt_expm1(2.0 * min(abs(x), 10.0));
-  return gt_is_nan(x) ? x : gt_with_sign(abs(x) > 9.5 ? 1.0 : grown / (grown + 2.0), x);
+  return mix(gt_with_sign(mix(grown / (grown + 2.0), 1.0, abs(x) > 9.5), x), x, gt_is_nan(x));
 }
 
 // Both halve before they square, since exp(x) overflows a little before they do.
@@ -111,7 +118,7 @@ float gt_erf(float x) {
   // Abramowitz and Stegun, formula 7.1.26, which is good to 1.5e-7.
   float t = 1.0 / (1.0 + 0.3275911 * size);
   float tail = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
-  return gt_is_nan(x) ? x : gt_with_sign(size < 0.65 ? series : 1.0 - tail * exp(-q), x);
+  return mix(gt_with_sign(mix(1.0 - tail * exp(-q), series, size < 0.65), x), x, gt_is_nan(x));
 }
 
 // The angle of (x, y) in the first quadrant.

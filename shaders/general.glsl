@@ -6,10 +6,10 @@ $(DECLARATIONS)
 uniform int page;
 
 void main() {
-  ivec2 texel = ivec2(gl_FragCoord.xy);
-
   // The numbers in which the stages that share this program differ.
   $(SIZES)
+
+  ivec2 texel = ivec2(gl_FragCoord.xy) - ivec2($(CORNER));
 
   // What the loop does not change, and its sums.
   $(SETUP)

@@ -43,6 +43,17 @@ vec4 gt_round_by_packing(vec4 value) {
   return gt_decode_halves((gt_encode_halves(value) ^ zero).xyxy);
 }
 
+// Half of a half's last place more, and a trace more or less by its last bit, so that truncation gives the nearest half
+// and ties go to even. Infinities and NaN stay as they are.
+vec4 gt_round_before_truncating(vec4 value) {
+  return value + uintBitsToFloat(floatBitsToUint(value) & 0xff802000u) * (4095.0 / 8388608.0);
+}
+
+// A third of the work of gt_saturate_half and gt_round_to_half. It leaves subnormal halves to the target's own rounding.
+vec4 gt_round_saturated(vec4 value) {
+  return uintBitsToFloat(floatBitsToUint(gt_round_before_truncating(gt_saturate_half(value))) & 0xffffe000u);
+}
+
 // Debug mode's texelFetch. Out of range it gives bits that are NaN as one float and as two halves.
 #define CHECKED_FETCH(Texel, Sampler, Position, poison)                                   \
   Texel gt_checked_fetch(Sampler source, Position at, int level) {                        \

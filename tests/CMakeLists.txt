@@ -78,7 +78,7 @@ foreach(profile native minimal)
 endforeach()
 
 # The paths that only NVIDIA's driver takes: its half stores, live samplers, flushes, long steps and uniform blocks.
-add_gpu_test(gpu.nvidia_traits Filter*:Tensor*:Plan.Runs*:Matmul*:Conv2d.WeightsThatFill*:Conv.Depthwise*:RandomGraphs*fp16
+add_gpu_test(gpu.nvidia_traits Filter*:Tensor*:Plan.Runs*:Matmul*:Conv2d.WeightsThatFill*:Conv.Depthwise*:Reductions*:RandomGraphs*fp16
              GLTENSOR_TEST_TRAITS=NVIDIA GLTENSOR_TEST_GRAPHS=0,10 GLTENSOR_TEST_SHADERS=${shader_folder})
 set_tests_properties(gpu.nvidia_traits PROPERTIES FIXTURES_REQUIRED shaders COST 40)
 

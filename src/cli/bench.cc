@@ -36,6 +36,7 @@ Report time_layers(Plan& plan, const std::vector<Tensor>& inputs, std::size_t ru
   Report layers = Report::array();
   for (std::size_t i = 0; i < passes.size(); ++i) {
     layers.push_back({{"ms", medians[i]},
+                      {"estimate_ms", passes[i].estimated_seconds * 1000},
                       {"share", medians[i] / total},
                       {"gflops", passes[i].operations / medians[i] / 1e6},
                       {"draws", passes[i].draws},

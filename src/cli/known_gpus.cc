@@ -44,6 +44,7 @@ Capabilities capabilities_of(const Reported& gpu) {
   device.max_uniform_block_size = gpu.max_uniform_block_size;
   device.uniform_offset_alignment = gpu.uniform_offset_alignment;
   device.half_targets = device.float_targets = true;
+  device.texture_barriers = gpu.name.starts_with("nvidia");
   return device;
 }
 

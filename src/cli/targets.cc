@@ -31,6 +31,7 @@ void for_each_capability(Device& device, const Visit& visit) {
   visit("program_binaries", device.program_binaries, false);
   visit("egl_images", device.egl_images, false);
   visit("external_textures", device.external_textures, false);
+  visit("texture_barriers", device.texture_barriers, false);
 }
 
 bool suits(const Report& value, const std::string& /*field*/) { return value.is_string(); }

@@ -41,7 +41,7 @@ struct Blueprint {
     [[nodiscard]] std::size_t bytes() const { return extent.texels() * storage_of(storage).texel_bytes(); }
   };
 
-  /// A tensor in the corner of a texture.
+  /// A tensor in the corner of a texture, or where its layout says.
   struct StoredTensor {
     Layout layout;
     DataType type;
@@ -64,6 +64,8 @@ struct Blueprint {
     std::shared_ptr<const runtime::FilterCall> filter{};  ///< A user's, in the shader's place.
     std::vector<unsigned> constants{};
     std::vector<Launch> launches{};
+    bool follows_barrier = false;  ///< Earlier passes may still be using its arena.
+    double time = 0;               ///< An estimate, in microseconds.
 
     // For reports and the tuner.
     std::string name{};

@@ -21,15 +21,20 @@ bool is_worth_halving(const graph::Node& node) {
 void choose_precisions(Compilation& compilation) {
   if (compilation.tuning.options.precision != Precision::fp16) return;
   compilation.exact = graph::needing_fp32(compilation.graph.outputs, compilation.graph.repeated);
-  for (const graph::Stage& stage : compilation.stages) {
-    if (stage.keeps_fp32 || stage.in_fp32) compilation.exact.insert(stage.output.get());
-    for (const graph::NodePtr& source : stage.sources) {
-      if (stage.in_fp32) compilation.exact.insert(source.get());
-    }
+  for (const graph::Stage& stage : compilation.stages) compilation.keep_exact(stage);
+}
+
+void Compilation::keep_exact(const graph::Stage& stage) {
+  if (tuning.options.precision != Precision::fp16) return;
+  const bool is_in_fp32 = stage.is_in_fp32();
+  if (stage.keeps_fp32 || is_in_fp32) exact.insert(stage.output.get());
+  for (const graph::NodePtr& source : stage.sources) {
+    if (is_in_fp32) exact.insert(source.get());
   }
 }
 
 bool Compilation::is_halved(const graph::Node& node) const {
+  if (node.fits_halves) return true;
   return tuning.options.precision == Precision::fp16 && is_worth_halving(node) && exact.count(&node) == 0;
 }
 

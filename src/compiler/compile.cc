@@ -6,6 +6,7 @@
 
 #include "compiler/compilation.h"
 #include "compiler/listings.h"
+#include "compiler/quick_forms.h"
 #include "core/format.h"
 #include "graph/fold.h"
 #include "graph/fusion.h"
@@ -59,11 +60,17 @@ void check_placeholders(const Compilation& compilation) {
 }
 
 void fuse_stages(Compilation& compilation) {
-  compilation.stages = graph::fuse(compilation.graph.outputs,
-                                   {.fuse = compilation.tuning.options.fuse,
-                                    .hoist = compilation.graph.repeated,
-                                    .most_sources = std::min(compilation.target.capabilities.max_inputs, 16)});
+  compilation.stages = graph::fuse(compilation.graph.outputs, {.fuse = compilation.tuning.options.fuse,
+                                                               .hoist = compilation.graph.repeated,
+                                                               .most_sources = compilation.most_sources()});
   check_placeholders(compilation);
+}
+
+void simplify_stages(Compilation& compilation) {
+  for (graph::Stage& stage : compilation.stages) {
+    const Node& output = *stage.output;
+    if (!output.as<graph::UserFilter>()) stage = with_quick_forms(stage, compilation.is_halved(output));
+  }
 }
 
 struct GraphPass {
@@ -73,13 +80,17 @@ struct GraphPass {
 };
 
 // clang-format off
-constexpr std::array<GraphPass, 8> kGraphPasses{{
-    {"fold",              fold_constants,    list_graph},       // computes what is made of constants alone, on the CPU
+constexpr std::array<GraphPass, 12> kGraphPasses{{
     {"rewrite",           rewrite_graph,     list_graph},       // replaces nodes with cheaper ones
+    {"adapt",             adapt_graph,       list_graph},       // gives reductions the form that is fastest here
+    {"fold",              fold_constants,    list_graph},       // computes what is made of constants alone, on the CPU
     {"split integers",    split_integers,    list_graph},       // gives two words to each int64 that may need them
-    {"fuse",              fuse_stages,       list_stages},      // joins nodes into stages, each of which becomes a pass
+    {"fuse",              fuse_stages,       list_stages},      // joins nodes into stages, with no work repeated
     {"choose precisions", choose_precisions, list_precisions},  // finds the tensors that halves would spoil
+    {"simplify",          simplify_stages,   list_stages},      // uses the quick forms of operations on numbers
+    {"merge",             merge_stages,      list_stages},      // repeats a stage in its readers, if that is faster
     {"lay out",           lay_out,           list_layouts},     // chooses each stage's variant and each tensor's layout
+    {"gather",            gather_in_arenas,  list_arenas},      // puts small tensors side by side in one texture
     {"write shaders",     write_shaders,     list_shaders},     // gives each stage its shader and its draws
     {"place",             place,             list_memory},      // gives each tensor a texture, or its weights a block
 }};

@@ -41,6 +41,8 @@ struct Placement {
   std::vector<Layout> sources;
   Layout output;
   std::optional<WeightBlock> block{};
+
+  bool operator==(const Placement&) const = default;
 };
 
 }  // namespace gltensor::compiler

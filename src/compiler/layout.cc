@@ -59,10 +59,11 @@ class Indexing {
   Indexing(const Layout& layout, Arithmetic arithmetic)
       : regular_(layout.is_atlas && arithmetic == Arithmetic::regular) {}
 
-  [[nodiscard]] std::pair<Expr, Expr> divided(Expr index, std::int64_t size) const {
+  /// The remainder is known to be below `used`, if that is given.
+  [[nodiscard]] std::pair<Expr, Expr> divided(Expr index, std::int64_t size, std::int64_t used = 0) const {
     if (!regular_ || index.known()) return {quotient(index, size), remainder(index, size)};
     return {index.builder->leaf(Op::quotient, Kind::integer, size, {index}, {0, index.range().high / size}),
-            index.builder->leaf(Op::remainder, Kind::integer, size, {index}, {0, size - 1})};
+            index.builder->leaf(Op::remainder, Kind::integer, size, {index}, {0, (used > 0 ? used : size) - 1})};
   }
   [[nodiscard]] Expr times(Expr index, std::int64_t size) const {
     if (!regular_ || index.known()) return index * size;
@@ -77,12 +78,6 @@ class Indexing {
 Layout with_cell(const Shape& shape, graph::Blocking blocking, CellShape cell) {
   const bool has_pixels = cell.pixels > 1 && blocking.planes >= 0 && blocking.planes != blocking.lanes;
   return {shape, blocking.lanes, has_pixels ? blocking.planes : -1, {has_pixels ? cell.pixels : 1, cell.slices}};
-}
-
-int last_long_axis(const Shape& shape) {
-  int axis = shape.rank() - 1;
-  while (axis > 0 && shape[axis] == 1) --axis;
-  return axis;
 }
 
 }  // namespace
@@ -115,24 +110,35 @@ Layout::Address Layout::address(graph::Builder& builder, const Exprs& at, Arithm
   const Expr zero = builder.integer(0);
   Expr tile = zero;
   Expr inner = zero;
+  const Indexing indexing(*this, arithmetic);
+  const Expr along_lanes = lane_axis < 0 ? zero : at[lane_axis];
+  // A slice whose plane the shader has to work out anyway is found alike for any cell.
+  const Expr slice = quotient(along_lanes, kLanes);
+  const bool is_index = slice.range().bounded() && slice.range().low >= 0;
+  const Indexing by_slice(*this, remainder(slice, 2).known() || !is_index ? Arithmetic::simplified : arithmetic);
+  // Slices that are whole cells apart share one division.
+  constexpr std::int64_t kMostSlices = 8;
+  const bool has_offset = slice.term().op == Op::linear && kMostSlices % cell.slices == 0;
+  const std::int64_t offset =
+      has_offset ? std::max<std::int64_t>(std::min(slice.term().value, slice.range().low), 0) : 0;
+  const std::int64_t whole = offset / kMostSlices * kMostSlices;
+  const auto [near_bank, plane] = by_slice.divided(slice - whole, cell.slices);
+  const Expr bank = near_bank + whole / cell.slices;
   const graph::Sizes steps = strides();
   for (int axis = 0; axis < shape.rank(); ++axis) {
     // Each axis is clamped by itself, so that a loop along another does not have to.
     const std::int64_t count = ceil_div(shape[axis], cell_size(axis));
     if (count == 1) continue;
     Expr& index = is_inner(axis) ? inner : tile;
-    index = index + clamp(quotient(at[axis], cell_size(axis)), 0, count - 1) * steps[axis];
+    index = index + clamp(axis == lane_axis ? bank : quotient(at[axis], cell_size(axis)), 0, count - 1) * steps[axis];
   }
-  const Indexing indexing(*this, arithmetic);
-  const auto [rows, column] = indexing.divided(tile, across);
-  const Exprs place = unflatten(rows, graph::Sizes{pages, down});
+  const auto [row, column] = indexing.divided(tile, across);
+  const Exprs place = unflatten(row, graph::Sizes{pages, down});
   const Expr pixel = plane_axis < 0 ? zero : remainder(at[plane_axis], cell.pixels);
-  const Expr along_lanes = lane_axis < 0 ? zero : at[lane_axis];
-  return {
-      .x = indexing.times(column, tile_width) + remainder(inner, tile_width),
-      .y = indexing.times(pages == 1 ? rows : place[1], tile_height) + quotient(inner, tile_width),
-      .layer = (place[0] * cell.pixels + pixel) * cell.slices + remainder(quotient(along_lanes, kLanes), cell.slices),
-      .lane = remainder(along_lanes, kLanes)};
+  return {.x = indexing.times(column, tile_width) + remainder(inner, columns()),
+          .y = indexing.times(pages == 1 ? row : place[1], tile_height) + quotient(inner, columns()),
+          .layer = by_slice.times(place[0] * cell.pixels + pixel, cell.slices) + plane,
+          .lane = remainder(along_lanes, kLanes)};
 }
 
 Exprs Layout::cell_at(Expr x, Expr y, Expr page, Arithmetic arithmetic) const {
@@ -141,10 +147,10 @@ Exprs Layout::cell_at(Expr x, Expr y, Expr page, Arithmetic arithmetic) const {
     return unflatten(min(index, product_of(sizes) - 1), sizes);
   };
   const Indexing indexing(*this, arithmetic);
-  const auto [column, inner_x] = indexing.divided(x, tile_width);
-  const auto [row, inner_y] = indexing.divided(y, tile_height);
+  const auto [column, inner_x] = indexing.divided(x, tile_width, columns());
+  const auto [row, inner_y] = indexing.divided(y, tile_height, rows());
   Exprs at = along_axes(indexing.times(page * down + row, across) + column, false);
-  const Exprs inner = along_axes(inner_y * tile_width + inner_x, true);
+  const Exprs inner = along_axes(inner_y * columns() + inner_x, true);
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (is_inner(axis)) at[axis] = inner[axis];
   }
@@ -155,6 +161,12 @@ Exprs Layout::element_of(Exprs at, int plane, int lane) const {
   if (plane_axis >= 0) at[plane_axis] = at[plane_axis] * cell.pixels + plane / cell.slices;
   if (lane_axis >= 0) at[lane_axis] = (at[lane_axis] * cell.slices + plane % cell.slices) * kLanes + lane;
   return at;
+}
+
+int last_long_axis(const Shape& shape) {
+  int axis = shape.rank() - 1;
+  while (axis > 0 && shape[axis] == 1) --axis;
+  return axis;
 }
 
 bool is_picture(const Shape& shape, const Capabilities& capabilities) {
@@ -194,9 +206,22 @@ std::optional<Layout> atlas_layout(const Shape& shape, const Capabilities& capab
   };
   while (is_ragged() && can_double()) layout.across *= 2;
   // Few columns waste no tile, so a tall page is welcome.
-  constexpr double kAspect = 256;
+  constexpr double kAspect = 512;
   widen(layout, capabilities, kAspect);
   return fill_pages(layout, capabilities) ? std::optional(layout) : std::nullopt;
+}
+
+Layout aligned_to_squares(Layout layout, int side, const Capabilities& capabilities) {
+  const auto padded = [&](int size) {
+    return static_cast<int>(size <= side ? std::bit_ceil(static_cast<unsigned>(std::max(size, 2))) : round_up(size, 2));
+  };
+  Layout aligned = layout;
+  aligned.tile_width = padded(layout.tile_width);
+  aligned.tile_height = padded(layout.tile_height);
+  aligned.spare_columns = aligned.tile_width - layout.tile_width;
+  aligned.spare_rows = aligned.tile_height - layout.tile_height;
+  const Extent extent = aligned.extent();
+  return std::max(extent.width, extent.height) <= capabilities.max_texture_size ? aligned : layout;
 }
 
 std::optional<Layout> row_layout(const Shape& shape, const Capabilities& capabilities, int lane_axis) {

@@ -24,6 +24,15 @@ struct CellShape {
 /// that layers can share a program.
 enum class Arithmetic { simplified, regular };
 
+/// Where a tensor starts in an arena.
+struct Corner {
+  int x;
+  int y;
+  int arena;
+
+  bool operator==(const Corner&) const = default;
+};
+
 /// Four neighbours along `lane_axis` share a texel, and the texels of a cell lie in successive layers.
 ///
 /// Cells make up tiles, which fill pages `across` by `down`; each page takes a layer for each plane. In an atlas, a
@@ -40,6 +49,9 @@ struct Layout {
   int across = 1;
   int down = 1;
   int pages = 1;
+  int spare_columns = 0;
+  int spare_rows = 0;
+  std::optional<Corner> corner{};  ///< Without one it starts at (0, 0), in a texture that it has to itself meanwhile.
 
   struct Address {
     graph::Expr x;
@@ -51,7 +63,12 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 
   [[nodiscard]] int planes() const { return cell.planes(); }
+  /// In an arena a lone plane takes layer 1, since NVIDIA copies a shader's only output, at location 0, to all targets.
+  [[nodiscard]] int first_layer() const { return corner && planes() == 1 ? 1 : 0; }
   [[nodiscard]] Extent extent() const { return {across * tile_width, down * tile_height, pages * planes()}; }
+  /// Of a tile, those that have cells. No others are drawn.
+  [[nodiscard]] int columns() const { return tile_width - spare_columns; }
+  [[nodiscard]] int rows() const { return tile_height - spare_rows; }
   /// The elements of one cell along an axis.
   [[nodiscard]] std::int64_t cell_size(int axis) const;
   /// Whether cells along this axis follow each other inside a tile, and not from tile to tile.
@@ -70,6 +87,9 @@ struct Layout {
   [[nodiscard]] graph::Exprs element_of(graph::Exprs at, int plane, int lane) const;
 };
 
+/// The last that is longer than 1, or else the first. A scalar has -1.
+int last_long_axis(const Shape& shape);
+
 /// Whether a shape is [height, width, at most 4] and fits a plain texture. Such a tensor is always laid out as the
 /// picture that it looks like, which is what lets users' textures and filters take part in a graph.
 bool is_picture(const Shape& shape, const Capabilities& capabilities);
@@ -83,6 +103,8 @@ Layout choose_layout(const Shape& shape, const Capabilities& capabilities, graph
 /// An atlas, if the tensor fits one.
 std::optional<Layout> atlas_layout(const Shape& shape, const Capabilities& capabilities, graph::Blocking blocking,
                                    CellShape cell);
+/// An atlas whose tiles, each of which is a draw, straddle as few as may be of the squares that a GPU shades apart.
+Layout aligned_to_squares(Layout layout, int side, const Capabilities& capabilities);
 /// An atlas with a row for each slice, which suits weights, if the tensor fits one.
 std::optional<Layout> row_layout(const Shape& shape, const Capabilities& capabilities, int lane_axis);
 

@@ -1,18 +1,12 @@
 #pragma once
 
-#include <unordered_map>
-#include <vector>
-
+#include "compiler/lane_choice.h"
 #include "compiler/variant.h"
-#include "graph/stage.h"
 
 namespace gltensor::compiler {
 
-using Layouts = std::unordered_map<const graph::Node*, Layout>;
-
-/// Adds to `layouts` one for each source and output of `stages` that has none, so that a stage's lanes run along its
-/// sources' wherever they can. Each stage gets the cell of its method, if that fits.
+/// Adds a layout for all that the stages read and write. Those that `layouts` has already are kept.
 void choose_layouts(const std::vector<graph::Stage>& stages, const std::vector<Method>& methods,
-                    const Capabilities& capabilities, Layouts& layouts);
+                    const LaneAxes& lane_axes, const Capabilities& capabilities, Layouts& layouts);
 
 }  // namespace gltensor::compiler

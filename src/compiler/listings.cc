@@ -75,6 +75,18 @@ std::string list_layouts(const Compilation& compilation, graph::Printer& printer
   return lines;
 }
 
+std::string list_arenas(const Compilation& compilation, graph::Printer& printer) {
+  std::string lines;
+  for (std::size_t i = 0; i < compilation.stages.size(); ++i) {
+    const graph::NodePtr& output = compilation.stages[i].output;
+    if (const std::optional<Corner>& corner = compilation.layouts.at(output.get()).corner) {
+      lines += text("{}: at ({}, {}) of arena {}{}\n", printer.name_of(output), corner->x, corner->y, corner->arena,
+                    compilation.methods[i].follows_barrier ? ", after a barrier" : "");
+    }
+  }
+  return lines;
+}
+
 std::string list_shaders(const Compilation& compilation, graph::Printer& printer) {
   const Blueprint& blueprint = compilation.blueprint;
   std::vector<std::vector<std::string>> users(blueprint.shaders.size());

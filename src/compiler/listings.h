@@ -19,6 +19,7 @@ std::string list_graph(const Compilation& compilation, graph::Printer& printer);
 std::string list_stages(const Compilation& compilation, graph::Printer& printer);
 std::string list_precisions(const Compilation& compilation, graph::Printer& printer);
 std::string list_layouts(const Compilation& compilation, graph::Printer& printer);
+std::string list_arenas(const Compilation& compilation, graph::Printer& printer);
 std::string list_shaders(const Compilation& compilation, graph::Printer& printer);
 std::string list_memory(const Compilation& compilation, graph::Printer& printer);
 

@@ -21,6 +21,7 @@ class Placer {
         blueprint_(compilation.blueprint) {}
 
   void run() {
+    for (const Arena& arena : compilation_.arenas) add_texture({arena.storage(), arena.extent(), Blueprint::Scratch{}});
     for (std::size_t pass = 0; pass < compilation_.stages.size(); ++pass) connect(pass);
     for (const NodePtr& input : graph_.inputs) {
       const auto found = tensors_.find(input.get());
@@ -51,17 +52,17 @@ class Placer {
       }
       const auto known = tensors_.find(source.get());
       pass.sources.push_back(known != tensors_.end() ? known->second : add_tensor(*source, texture_for_leaf(source)));
-      if (const auto writer = writers_.find(source.get()); writer != writers_.end()) {
-        lifetimes_[writer->second].last_pass = index;
-        lifetimes_[writer->second].exact |= exact;
+      if (const auto result = results_.find(source.get()); result != results_.end()) {
+        lifetimes_[result->second].last_pass = index;
+        lifetimes_[result->second].exact |= exact;
       }
     }
     const Node& output = *stage.output;
-    pass.output = add_tensor(output, 0);
-    writers_[&output] = index;
     const Layout& layout = compilation_.layouts.at(&output);
-    lifetimes_.push_back({storage_for(layout, output.type, compilation_.is_halved(output), capabilities_),
-                          layout.extent(), index, index, exact});
+    pass.output = add_tensor(output, layout.corner ? layout.corner->arena : 0);
+    if (layout.corner) return;
+    results_[&output] = lifetimes_.size();
+    lifetimes_.push_back({compilation_.storage_of(output), layout.extent(), index, index, exact});
   }
 
   std::size_t block_for(const graph::ValuesPtr& values, const WeightBlock& packing) {
@@ -80,7 +81,8 @@ class Placer {
 
   std::size_t texture_for_values(const NodePtr& leaf, const Layout& layout) {
     const graph::ValuesPtr values = fold(leaf);
-    const bool half = compilation_.is_halved(*leaf) && !values->overflow_halves();
+    const bool widens = compilation_.target.traits.fetches_floats_faster && !leaf->fits_halves;
+    const bool half = compilation_.is_halved(*leaf) && !values->overflow_halves() && !widens;
     const StorageType storage = storage_for(layout, leaf->type, half, capabilities_);
     std::vector<std::size_t>& known = textures_of_[values.get()];
     for (const std::size_t index : known) {
@@ -93,7 +95,7 @@ class Placer {
   std::size_t texture_for_leaf(const NodePtr& leaf) {
     const Layout& layout = compilation_.layouts.at(leaf.get());
     if (has_host_values(*leaf)) return texture_for_values(leaf, layout);
-    const StorageType storage = storage_for(layout, leaf->type, compilation_.is_halved(*leaf), capabilities_);
+    const StorageType storage = compilation_.storage_of(*leaf);
     if (leaf->as<graph::Placeholder>()) return add_texture({storage, layout.extent(), Blueprint::Input{}});
     if (const auto* data = leaf->as<graph::Data>())
       return add_texture({storage, layout.extent(), Blueprint::Borrowed{data->resident}});
@@ -115,8 +117,8 @@ class Placer {
 
   void place_results() {
     for (const NodePtr& output : graph_.outputs) {
-      Lifetime& lifetime = lifetimes_[writers_.at(output.get())];
-      lifetime.last_pass = lifetimes_.size();
+      Lifetime& lifetime = lifetimes_[results_.at(output.get())];
+      lifetime.last_pass = blueprint_.passes.size();
       lifetime.exact = true;
       // It may land in a texture of the caller's, whose storage is not known yet.
       lifetime.alone = !graph_.repeated || is_picture(output->shape, capabilities_);
@@ -125,9 +127,8 @@ class Placer {
     const std::size_t first = blueprint_.textures.size();
     for (const MemoryPlan::Texture& texture : plan.textures)
       add_texture({texture.storage, texture.extent, Blueprint::Scratch{}});
-    for (std::size_t pass = 0; pass < blueprint_.passes.size(); ++pass) {
-      blueprint_.tensors[blueprint_.passes[pass].output].texture = first + plan.texture_of[pass];
-    }
+    for (std::size_t i = 0; i < lifetimes_.size(); ++i)
+      blueprint_.tensors[blueprint_.passes[lifetimes_[i].first_pass].output].texture = first + plan.texture_of[i];
     for (const std::size_t output : blueprint_.outputs) {
       blueprint_.textures[blueprint_.tensors[output].texture].contents = Blueprint::Output{};
     }
@@ -138,8 +139,8 @@ class Placer {
   const Capabilities& capabilities_;
   Blueprint& blueprint_;
   std::unordered_map<const Node*, std::size_t> tensors_;
-  std::unordered_map<const Node*, std::size_t> writers_;
-  std::vector<Lifetime> lifetimes_;  // of each pass's result
+  std::vector<Lifetime> lifetimes_;                       // of the results that are in no arena
+  std::unordered_map<const Node*, std::size_t> results_;  // among those
   // Several nodes may have the same values, which then go up once.
   std::unordered_map<const graph::Values*, std::vector<std::size_t>> textures_of_;
   std::unordered_map<const graph::Values*, std::vector<std::size_t>> blocks_of_;

@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "compiler/shader_writer.h"
+#include "compiler/statements.h"
 #include "core/integers.h"
 
 namespace gltensor::compiler {

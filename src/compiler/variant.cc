@@ -1,11 +1,12 @@
 #include "compiler/variant.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "compiler/byte_weights.h"
 
 namespace gltensor::compiler {
 namespace {
-
-constexpr std::int64_t kLongLoop = 128;
 
 /// At most `wanted`, and no more than it takes for the number of cells that that gives.
 CellShape fitted(CellShape wanted, const graph::Stage& stage, int most_planes) {
@@ -15,61 +16,89 @@ CellShape fitted(CellShape wanted, const graph::Stage& stage, int most_planes) {
   const graph::Blocking& blocking = stage.blocking;
   const Shape& shape = stage.output->shape;
   CellShape cell;
-  if (blocking.lanes < 0) return cell;
+  if (blocking.lanes < 0 && blocking.pixels == 0) return cell;
+  if (blocking.pixels > 0) wanted.pixels = blocking.pixels;
   if (blocking.planes >= 0) cell.pixels = fit(shape[blocking.planes], std::min(wanted.pixels, most_planes));
-  if (blocking.is_dense) {
+  // With one pixel the weights are nearly all that is fetched, and no two slices share those.
+  if (blocking.is_dense && blocking.planes >= 0 && shape[blocking.planes] > 1) {
     cell.slices = fit(ceil_div(shape[blocking.lanes], kLanes), std::min(wanted.slices, most_planes / cell.pixels));
   }
   return cell;
 }
 
-std::optional<Method> with_block(const graph::Stage& stage, CellShape cell, bool long_steps,
-                                 const Capabilities& capabilities) {
+std::optional<Method> with_block(const graph::Stage& stage, CellShape cell, bool long_steps, const Target& target) {
+  const Capabilities& capabilities = target.capabilities;
   const Shape& shape = stage.output->shape;
   std::optional<WeightBlock> block = plan_block(stage, cell.slices, capabilities);
-  if (!block && cell.slices > 1) return with_block(stage, {cell.pixels, 1}, long_steps, capabilities);
+  if (!block && cell.slices > 1) return with_block(stage, {cell.pixels, 1}, long_steps, target);
   if (!block || is_picture(shape, capabilities)) return std::nullopt;
-  const std::optional<Layout> output = atlas_layout(shape, capabilities, stage.blocking, cell);
+  std::optional<Layout> output = atlas_layout(shape, capabilities, stage.blocking, cell);
+  if (output && target.traits.shaded_square > 0 && stage.blocking.planes >= 0)
+    output = aligned_to_squares(*output, target.traits.shaded_square, capabilities);
   return output ? std::optional(Method{cell, long_steps, block, output}) : std::nullopt;
 }
 
-Method automatic(const graph::Stage& stage, const graph::Sizes& loops, bool half, const Capabilities& capabilities,
-                 const DriverTraits& traits) {
-  const Shape& shape = stage.output->shape;
-  const int most_planes = std::min(traits.fast_outputs, capabilities.max_outputs);
-  const std::int64_t fragments = shape.elements() / kLanes / most_planes;  // with the largest cell
-  const bool long_steps = !traits.short_steps;
-  if (stage.blocking.is_dense && stage.blocking.lanes >= 0) {
-    const std::int64_t pixels = shape.elements() / shape[stage.blocking.lanes];
-    const std::int64_t depth = product_of(loops);
-    // Neighbours in a window share inputs as well. Elsewhere a small layer does better with more fragments.
-    const bool has_window = loops.size() > 1 && loops.back() > 1;
-    CellShape cell{has_window || fragments / 4 >= traits.busy_fragments ? 4 : 2, 2};
-    // Two slices are worth a pixel if they make the layer one draw.
-    if (ceil_div(shape[stage.blocking.lanes], kLanes) == 2)
-      cell.pixels = std::min(cell.pixels, std::max(most_planes / 2, 1));
-    cell = fitted(cell, stage, most_planes);
-    // A texel of floats takes about three times as long to fetch as one of halves.
-    const std::int64_t bank_work = pixels * depth * kLanes * cell.slices * (half ? 1 : 3);
-    // A few fragments with a long loop spend it waiting for texels, so they too are worth a draw for each bank.
-    const bool waits =
-        fragments < traits.busy_fragments && depth >= kLongLoop && bank_work >= traits.least_bank_work / 8;
-    if (bank_work >= traits.least_bank_work || waits) {
-      if (const auto method = with_block(stage, cell, long_steps, capabilities)) return *method;
+/// What the automatic variant chooses among. Each is another program, so they are few.
+std::vector<Method> candidates_for(const graph::Stage& stage, const Target& target) {
+  constexpr std::array<CellShape, 4> kTextured{{{4, 2}, {4, 1}, {2, 1}, {1, 1}}};
+  constexpr std::array<CellShape, 4> kWithBlock{{{4, 2}, {2, 2}, {4, 1}, {2, 1}}};
+  // Draws of one fragment each are slow beyond what their weights explain.
+  constexpr std::int64_t kMostLoneFragments = 16;
+  const int most_planes = std::min(target.traits.fast_outputs, target.capabilities.max_outputs);
+  const bool long_steps = !target.traits.short_steps;
+  const bool is_dense = stage.blocking.is_dense && stage.blocking.lanes >= 0;
+  const bool may_use_block = is_dense && !keeps_weights_as_bytes(stage);
+  std::vector<Method> methods;
+  const auto add = [&](CellShape wanted, bool uses_block) {
+    const CellShape cell = fitted(wanted, stage, most_planes);
+    const auto is_it = [&](const Method& known) { return known.cell == cell && known.block.has_value() == uses_block; };
+    if ((uses_block && !may_use_block) || std::any_of(methods.begin(), methods.end(), is_it)) return;
+    if (!uses_block) {
+      methods.push_back({cell, long_steps});
+      if (long_steps && stage.loop && !stage.sums_products()) methods.push_back({cell, false});
+    } else if (const auto method = with_block(stage, cell, long_steps, target); method && method->output) {
+      const Layout& tiles = *method->output;
+      if (tiles.columns() * tiles.rows() > 1 || tiles.tiles() <= kMostLoneFragments) methods.push_back(*method);
     }
+  };
+  for (const CellShape cell : kTextured) add(cell, false);
+  for (const CellShape cell : kWithBlock) add(cell, true);
+  // A layer with one slice has only pixels to share its loads.
+  if (is_dense && stage.output->shape[stage.blocking.lanes] <= kLanes) {
+    for (const bool uses_block : {false, true}) add({8, 1}, uses_block);
   }
-  return {fitted({4, fragments >= traits.busy_fragments ? 2 : 1}, stage, most_planes), long_steps};
+  return methods;
+}
+
+Method automatic(const graph::Stage& stage, const Texels& texels, const Target& target, const Surcharge& surcharge) {
+  Method best;
+  double least = HUGE_VAL;
+  for (Method& method : candidates_for(stage, target)) {
+    method.estimate = estimate_of(stage, texels, method, target);
+    const double price = method.estimate.time + (surcharge ? surcharge(method) : 0);
+    if (price >= least) continue;
+    best = std::move(method);
+    least = price;
+  }
+  return best;
 }
 
 }  // namespace
 
-Method choose_method(const graph::Stage& stage, const Variant& variant, bool half, const Target& target) {
-  const auto& [capabilities, traits] = target;
-  if (!stage.loop) return {};
-  if (variant.cell.planes() == 0) return automatic(stage, stage.loop->extents, half, capabilities, traits);
-  Method textured{fitted(variant.cell, stage, capabilities.max_outputs), variant.long_steps};
+Method choose_method(const graph::Stage& stage, const Texels& texels, const Target& target, const Variant& variant,
+                     const Surcharge& surcharge) {
+  if (stage.output->as<graph::UserFilter>()) return {};
+  if (variant.cell.planes() == 0 || !stage.loop) return automatic(stage, texels, target, surcharge);
+  Method textured{fitted(variant.cell, stage, target.capabilities.max_outputs), variant.long_steps};
   if (!variant.uses_block) return textured;
-  return with_block(stage, textured.cell, variant.long_steps, capabilities).value_or(textured);
+  return with_block(stage, textured.cell, variant.long_steps, target).value_or(textured);
+}
+
+Estimate estimate_of(const graph::Stage& stage, Texels texels, const Method& method, const Target& target) {
+  if (stage.output->as<graph::UserFilter>()) return {};
+  if (method.block) texels.sources[method.block->source()] = {method.block->lane_axis(), 0};
+  const bool has_cells = !is_picture(stage.output->shape, target.capabilities);
+  return estimate_of(stage, texels, has_cells ? method.cell : CellShape{}, method.long_steps, target.traits.costs);
 }
 
 }  // namespace gltensor::compiler

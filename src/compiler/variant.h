@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string_view>
 
+#include "compiler/cost.h"
 #include "compiler/weights.h"
 #include "core/target.h"
 
@@ -39,9 +41,16 @@ struct Method {
   bool long_steps = false;
   std::optional<WeightBlock> block{};
   std::optional<Layout> output{};  ///< What a block needs.
+  bool follows_barrier = false;
+  Estimate estimate{};
 };
 
-/// `half` says whether weights in a texture would be halves.
-Method choose_method(const graph::Stage& stage, const Variant& variant, bool half, const Target& target);
+/// What a method costs apart from its time, in microseconds.
+using Surcharge = std::function<double(const Method& method)>;
+
+/// The automatic variant is the one with the least estimated time.
+Method choose_method(const graph::Stage& stage, const Texels& texels, const Target& target,
+                     const Variant& variant = kVariants[0], const Surcharge& surcharge = {});
+Estimate estimate_of(const graph::Stage& stage, Texels texels, const Method& method, const Target& target);
 
 }  // namespace gltensor::compiler

@@ -15,16 +15,21 @@ constexpr std::int64_t kVectorBytes = kLanes * sizeof(float);
 constexpr std::int64_t kSmallBlock = 32768;
 constexpr std::int64_t kLargeBlock = 65536;
 
-/// The axis that a load's source has for the output's lanes, if its other coordinates come from the loop alone, or -1.
-int bank_axis(const graph::Stage& stage, const graph::Term& load) {
-  int found = -1;
+/// Nothing unless the load is in the loop, and one of its coordinates is the output's along its lanes.
+std::optional<Weights> as_weights(const graph::Stage& stage, const graph::Term& load) {
+  if ((load.variables & graph::kLoopVariables) == 0 || stage.blocking.lanes < 0) return std::nullopt;
+  Weights found{static_cast<int>(load.value), -1, true};
   for (int axis = 0; axis < count_of(load.operands); ++axis) {
     const graph::Term& coordinate = stage.formula[load.operands[axis]];
-    if ((coordinate.variables & graph::kOutputVariables) == 0) continue;
-    if (found >= 0 || coordinate.op != graph::Op::variable || coordinate.value != stage.blocking.lanes) return -1;
-    found = axis;
+    if ((coordinate.variables >> stage.blocking.lanes & 1) == 0) {
+      found.is_alike_in_bank = found.is_alike_in_bank && (coordinate.variables & graph::kOutputVariables) == 0;
+    } else if (coordinate.op != graph::Op::variable || std::exchange(found.lane_axis, axis) >= 0) {
+      return std::nullopt;
+    }
   }
-  return (load.variables & graph::kLoopVariables) != 0 ? found : -1;
+  // A depthwise convolution's input has the channels too, but moves with the pixels.
+  const bool is_input = !found.is_alike_in_bank && !stage.blocking.is_dense;
+  return found.lane_axis < 0 || is_input ? std::nullopt : std::optional(found);
 }
 
 }  // namespace
@@ -34,11 +39,11 @@ std::optional<Weights> find_weights(const graph::Stage& stage) {
   for (const graph::Term* load : loads) {
     const graph::Node& source = *stage.sources[load->value];
     const auto reads_it = [&](const graph::Term* other) { return other->value == load->value; };
-    const int axis = bank_axis(stage, *load);
-    if (axis >= 0 && has_host_values(source) && is_leaf(source, false) &&
-        source.shape[axis] == stage.output->shape[stage.blocking.lanes] &&
+    const std::optional<Weights> weights = as_weights(stage, *load);
+    if (weights && has_host_values(source) && is_leaf(source, false) &&
+        source.shape[weights->lane_axis] == stage.output->shape[stage.blocking.lanes] &&
         std::count_if(loads.begin(), loads.end(), reads_it) == 1) {
-      return Weights{static_cast<int>(load->value), axis};
+      return weights;
     }
   }
   return std::nullopt;
@@ -87,25 +92,14 @@ std::vector<float> WeightBlock::pack(const float* values) const {
     return axis == lane_axis() ? (slice / slices_ * bank_vectors_ + slice % slices_) * kLanes + c % kLanes
                                : (c / run * across + c % run * within) * kLanes;
   };
-  // An element's place is a sum over the axes, so those past the first are added up only once.
-  std::vector<std::int64_t> places{0};
-  for (int axis = shape_.rank() - 1; axis > 0; --axis) {
-    const std::size_t inner = places.size();
-    for (std::int64_t c = 1; c < shape_[axis]; ++c) {
-      for (std::size_t i = 0; i < inner; ++i) places.push_back(places[i] + offset(axis, c));
-    }
-  }
   std::vector<float> packed(bytes() / sizeof(float));
-  for (std::int64_t c = 0; c < shape_[0]; ++c) {
-    const std::int64_t start = offset(0, c);
-    for (const std::int64_t place : places) packed[start + place] = *values++;
-  }
+  for_each_place(shape_, offset, [&](std::int64_t place) { packed[place] = *values++; });
   return packed;
 }
 
 std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, const Capabilities& capabilities) {
   const std::optional<Weights> weights = find_weights(stage);
-  if (!weights || !is_floating(stage.sources[weights->source]->type)) return std::nullopt;
+  if (!weights || !weights->is_alike_in_bank || !is_floating(stage.sources[weights->source]->type)) return std::nullopt;
   const WeightBlock block(*weights, stage.sources[weights->source]->shape, slices, capabilities);
   return block.fits() ? std::optional(block) : std::nullopt;
 }

@@ -1,4 +1,4 @@
-// The operand of a loop that all the cells of a bank read alike, such as a convolution's weights.
+// The operand of a loop that has a value for each channel of the result, such as a convolution's weights.
 #pragma once
 
 #include <optional>
@@ -12,10 +12,28 @@ namespace gltensor::compiler {
 struct Weights {
   int source;  ///< Among the stage's.
   int lane_axis;
+  bool is_alike_in_bank;  ///< Only then can it be in a block. A piece of a split loop reads weights of its own.
 };
 
 /// Nothing unless the host has such an operand's values.
 std::optional<Weights> find_weights(const graph::Stage& stage);
+
+/// Gives `use` the place of each element in row-major order, which is the sum of `place(axis, coordinate)`.
+template <class Place, class Use>
+void for_each_place(const Shape& shape, const Place& place, const Use& use) {
+  // Those past the first axis are added up only once.
+  std::vector<std::int64_t> places{0};
+  for (int axis = shape.rank() - 1; axis > 0; --axis) {
+    const std::size_t inner = places.size();
+    for (std::int64_t c = 1; c < shape[axis]; ++c) {
+      for (std::size_t i = 0; i < inner; ++i) places.push_back(places[i] + place(axis, c));
+    }
+  }
+  for (std::int64_t c = 0; c < shape[0]; ++c) {
+    const std::int64_t start = place(0, c);
+    for (const std::int64_t rest : places) use(start + rest);
+  }
+}
 
 /// Weights in a uniform buffer, where they cost no fetch. Each bank is a draw, with a block of its own.
 ///
@@ -34,6 +52,7 @@ class WeightBlock {
   [[nodiscard]] bool packs_like(const WeightBlock& other) const {
     return shape_ == other.shape_ && lane_axis() == other.lane_axis() && slices_ == other.slices_;
   }
+  bool operator==(const WeightBlock& other) const { return packs_like(other) && source() == other.source(); }
   /// Of the whole buffer.
   [[nodiscard]] std::size_t bytes() const;
   /// In bytes.

@@ -3,21 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/format.h"
 #include "core/integers.h"
 #include "graph/fold.h"
+#include "graph/shader_size.h"
 
 namespace gltensor::graph {
 namespace {
-
-// Compile time grows faster than a shader does, and some Adreno compilers crash on very long ones.
-constexpr std::size_t kMostTerms = 600;
-constexpr double kMostCost = 300;
-// Each float is a uniform, and llvmpipe takes cubic time in those and in fetches.
-constexpr std::ptrdiff_t kMostNumbers = 32;
-constexpr std::ptrdiff_t kMostLoads = 96;
-// Most of the terms of an image step choose a channel, and fold away in the shader.
-constexpr int kImageScale = 4;
 
 bool is_scalar_constant(const Node& node) { return node.is_constant() && node.shape.elements() == 1; }
 
@@ -26,24 +17,8 @@ int follow_axis(int axis, const Exprs& at) {
   return axis >= 0 && at[axis].term().op == Op::variable ? static_cast<int>(at[axis].term().value) : -1;
 }
 
-std::vector<std::string> layers_of(const std::vector<const Node*>& nodes) {
-  std::vector<std::string> layers;
-  std::set<const LayerMark*> seen{nullptr};
-  for (const Node* node : nodes) {
-    if (seen.insert(node->layer.get()).second) layers.push_back(node->layer->label);
-  }
-  return layers;
-}
-
-std::string describe(const std::vector<const Node*>& nodes) {
-  constexpr std::size_t kMostNames = 8;
-  std::vector<std::string_view> names;
-  names.reserve(nodes.size());
-  for (const Node* node : nodes) names.push_back(node->name);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  const std::size_t more = names.size() - std::min(names.size(), kMostNames);
-  names.resize(names.size() - more);
-  return join(names, " + ") + (more > 0 ? text(" + {} more", more) : "");
+Blocking followed(Blocking blocking, const Exprs& at) {
+  return {follow_axis(blocking.lanes, at), follow_axis(blocking.planes, at), blocking.is_dense, blocking.pixels};
 }
 
 }  // namespace
@@ -54,23 +29,26 @@ Draft::Draft(const NodePtr& output, Stop stop)
   open_[output.get()] = {stage_.result};
 }
 
-bool Draft::in_loop(TermId id) const {
-  return (recorder_.formula()[id].variables & ~kAccumulatorBit) >> Reduce::kFirstLoopVariable != 0;
+bool Draft::loads_in_loop(const Node& node) const {
+  const auto is_in_loop = [&](TermId id) { return (recorder_.formula()[id].variables & kLoopVariables) != 0; };
+  return std::any_of(loads(node).begin(), loads(node).end(), is_in_loop);
 }
 
-double Draft::evaluations(const Node& node) const {
-  double total = 0;
+std::int64_t Draft::places(const Node& node) const {
+  const auto* reduce = node.as<Reduce>();
+  if (!reduce || !reduce->combine.is_tuple()) return std::ssize(loads(node));
+  std::set<std::vector<TermId>> found;
   for (const TermId id : loads(node)) {
-    total += in_loop(id) ? loop_evaluations_ : static_cast<double>(output()->shape.elements());
+    const std::vector<TermId>& at = recorder_.formula()[id].operands;
+    found.emplace(at.begin() + 1, at.end());
   }
-  return total;
+  return std::ssize(found);
 }
 
-bool Draft::keeps_blocking(const Node& node) const {
+bool Draft::keeps_blocking(const Node& node, Blocking blocking) const {
   const Formula& formula = recorder_.formula();
   const std::vector<TermId>& at = formula[*loads(node).begin()].operands;
   const auto keeps = [&](int axis) { return node.shape[axis] == 1 || formula[at[axis]].op == Op::variable; };
-  const Blocking& blocking = node.as<Reduce>()->blocking;
   // With an axis fewer it may be a picture, whose layout is fixed.
   return output()->shape.rank() >= node.shape.rank() && keeps(blocking.lanes) && keeps(blocking.planes);
 }
@@ -85,19 +63,17 @@ std::ptrdiff_t Draft::sources_with(const std::vector<NodePtr>& inputs) const {
 bool Draft::has_room(const Node& node) const {
   const Formula& own = recorder_.formula();
   const Formula& added = node.formula();
-  const auto copies = std::ssize(loads(node));
-  const int scale = has_image_steps_ || node.is(Map::Form::image) ? kImageScale : 1;
-  const auto is_number = [](const Term& term) { return term.op == Op::literal && term.kind == Kind::floating; };
+  const std::ptrdiff_t copies = places(node);
   const auto is_fetch = [&](const Term& term) {
     return term.op == Op::load && !is_scalar_constant(*node.inputs[term.value]);
   };
   const std::ptrdiff_t fetches = std::count_if(added.terms.begin(), added.terms.end(), is_fetch);
   std::ptrdiff_t all_fetches = (fetches - 1) * copies;
   for (const auto& source : open_) all_fetches += std::ssize(source.second);
-  return own.terms.size() + added.terms.size() * copies <= kMostTerms * scale &&
-         cost_ + added.cost(node.root()) * static_cast<double>(copies) <= kMostCost * scale &&
-         std::count_if(own.terms.begin(), own.terms.end(), is_number) < kMostNumbers * scale &&
-         (fetches <= 1 || all_fetches <= kMostLoads);
+  return ShaderSize{std::ssize(own.terms) + std::ssize(added.terms) * copies,
+                    cost_ + added.cost(node.root()) * static_cast<double>(copies), numbers_in(own),
+                    fetches <= 1 ? 0 : all_fetches, has_image_steps_ || node.is(Map::Form::image)}
+      .fits();
 }
 
 Expr Draft::load(const NodePtr& source, const Exprs& at) {
@@ -110,7 +86,8 @@ Expr Draft::load(const NodePtr& source, const Exprs& at) {
   return value;
 }
 
-Expr Draft::substitute(const Node& node, const Formula& formula, TermId root, const Exprs& at) {
+Expr Draft::substitute(const Node& node, TermId root, const Exprs& at) {
+  const Formula& formula = node.formula();
   cost_ += formula.cost(root);
   return Rewriter(formula, recorder_, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
     const Term& term = formula[id];
@@ -120,51 +97,61 @@ Expr Draft::substitute(const Node& node, const Formula& formula, TermId root, co
   })(root);
 }
 
-Expr Draft::expand(const NodePtr& node, const Exprs& at) {
-  if (const Map* map = node->as<Map>()) return substitute(*node, map->formula, map->result, at);
-  const Reduce& reduce = *node->as<Reduce>();
-  const Expr body = substitute(*node, reduce.formula, reduce.body, at);
-  stage_.loop = {body.id, reduce.combine, reduce.loops, node->type};
-  stage_.blocking = {follow_axis(reduce.blocking.lanes, at), follow_axis(reduce.blocking.planes, at),
-                     reduce.blocking.is_dense};
-  stage_.signature = node->signature;
-  stage_.keeps_fp32 = stage_.keeps_fp32 || node->keeps_fp32;
-  constexpr double kLanesThatShare = 4;
-  loop_evaluations_ = static_cast<double>(output()->shape.elements()) * product_of<double>(reduce.loops) /
-                      (reduce.blocking.is_dense ? kLanesThatShare : 1);
-  return as_type(recorder_.accumulator(kind_of(node->type)), node->type);
+Expr Draft::expand(const Node& node, const Exprs& at) {
+  if (node.as<Reduce>()) return take_loop(node, at);
+  if (!stage_.loop && node.blocking().lanes >= 0) stage_.blocking = followed(node.blocking(), at);
+  return substitute(node, node.root(), at);
+}
+
+// Each load of a tuple comes here, and finds the same loop.
+Expr Draft::take_loop(const Node& node, Exprs at) {
+  const Reduce& reduce = *node.as<Reduce>();
+  Stage::Loop& loop = stage_.loop.emplace(Stage::Loop{{}, reduce.combine, reduce.loops, node.type});
+  stage_.blocking = followed(reduce.blocking, at);
+  stage_.signature = node.signature;
+  stage_.keeps_fp32 = stage_.keeps_fp32 || node.keeps_fp32;
+  State totals;
+  for (int i = 0; i < reduce.combine.members(); ++i)
+    totals.push_back(as_type(recorder_.accumulator(kind_of(node.type), i), node.type));
+  const Expr total = member_at(at, totals);
+
+  std::uint32_t variables = 0;
+  for (int i = 0; i < reduce.combine.members(); ++i) {
+    if (reduce.combine.is_tuple()) at[0] = recorder_.integer(i);
+    variables |= recorder_.formula()[loop.bodies.emplace_back(substitute(node, reduce.body, at).id)].variables;
+  }
+  // Results that differ only in what they make of the members share one loop.
+  if (const Shape& shape = output()->shape; totals.size() > 1 && shape.rank() > 0 && shape[0] > 1 && !(variables & 1))
+    stage_.blocking = {.planes = 0, .pixels = static_cast<int>(shape[0])};
+  if (!reduce.shortcut) return total;
+  const Expr fails = substitute(node, reduce.shortcut->fails, at);
+  loop.needed = fails.id;
+  const double cost = cost_;  // the value is part of its own test
+  const Expr value = substitute(node, reduce.shortcut->value, at);
+  cost_ = cost;
+  return select(fails, total, value);
 }
 
 std::vector<const Node*> Draft::absorb(const NodePtr& node) {
-  nodes_.push_back(node.get());
-  stage_.in_fp32 = stage_.in_fp32 || (node->layer && node->layer->in_fp32);
+  stage_.nodes.push_back(node.get());
   has_image_steps_ = has_image_steps_ || node->is(Map::Form::image);
   const auto replaced = open_.extract(node.get());
   for (const TermId id : replaced.mapped()) {
     Exprs at;
     for (const TermId operand : recorder_.formula()[id].operands) at.push_back({&recorder_, operand});
-    replacements_[id] = expand(node, at).id;
+    replacements_[id] = expand(*node, at).id;
   }
   return std::exchange(new_sources_, {});
 }
 
 Stage Draft::finish() {
-  const Formula& draft = recorder_.formula();
-  Recorder clean;
-  Rewriter resolve(draft, clean, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
-    if (draft[id].op != Op::load) return std::nullopt;
+  stage_.sources = recorder_.sources();
+  stage_.formula = recorder_.take();
+  std::reverse(stage_.nodes.begin(), stage_.nodes.end());
+  return stage_.rewritten([&](TermId id, Rewriter& rewriter, Recorder& /*recorder*/) {
     const auto replacement = replacements_.find(id);
-    if (replacement != replacements_.end()) return rewriter(replacement->second);
-    return clean.load(recorder_.sources()[draft[id].value], rewriter.operands(id));
+    return replacement == replacements_.end() ? std::nullopt : std::optional(rewriter(replacement->second));
   });
-  stage_.result = resolve(stage_.result).id;
-  if (stage_.loop) stage_.loop->body = resolve(stage_.loop->body).id;
-  stage_.sources = clean.sources();
-  stage_.formula = clean.take();
-  std::reverse(nodes_.begin(), nodes_.end());
-  stage_.name = describe(nodes_);
-  stage_.layers = layers_of(nodes_);
-  return std::move(stage_);
 }
 
 }  // namespace gltensor::graph

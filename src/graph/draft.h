@@ -18,13 +18,14 @@ class Draft {
   [[nodiscard]] const NodePtr& output() const { return stage_.output; }
   /// The distinct loads of `node` that have not been replaced.
   [[nodiscard]] const std::set<TermId>& loads(const Node& node) const { return open_.at(&node); }
-  /// How many values of `node` a run of the stage would compute, if it joined.
-  [[nodiscard]] double evaluations(const Node& node) const;
-  /// How many steps its loop takes in all, counting once those that share their loads.
-  [[nodiscard]] double loop_evaluations() const { return loop_evaluations_; }
+  /// Whether it would compute `node`'s values in its loop, where they are the more costly, if that joined.
+  [[nodiscard]] bool loads_in_loop(const Node& node) const;
+  /// At how many places it loads `node`. The members of a tuple are at one place.
+  [[nodiscard]] std::int64_t places(const Node& node) const;
   [[nodiscard]] bool has_accumulator() const { return stage_.loop.has_value(); }
-  /// Whether its one load of a `Reduce` leaves neighbours along the blocked axes side by side.
-  [[nodiscard]] bool keeps_blocking(const Node& node) const;
+  [[nodiscard]] bool has_image_steps() const { return has_image_steps_; }
+  /// Whether its one load of `node` leaves neighbours along the blocked axes side by side.
+  [[nodiscard]] bool keeps_blocking(const Node& node, Blocking blocking) const;
   /// How many textures it would read if a node with these inputs joined.
   [[nodiscard]] std::ptrdiff_t sources_with(const std::vector<NodePtr>& inputs) const;
   /// Whether the shader would stay within bounds if `node` joined.
@@ -34,24 +35,19 @@ class Draft {
   std::vector<const Node*> absorb(const NodePtr& node);
   Stage finish();
 
-  /// Arithmetic that it repeats because of fusion, in additions.
-  double waste = 0;
-
  private:
   Expr load(const NodePtr& source, const Exprs& at);
-  Expr substitute(const Node& node, const Formula& formula, TermId root, const Exprs& at);
-  Expr expand(const NodePtr& node, const Exprs& at);
-  [[nodiscard]] bool in_loop(TermId id) const;
+  Expr substitute(const Node& node, TermId root, const Exprs& at);
+  Expr expand(const Node& node, const Exprs& at);
+  Expr take_loop(const Node& node, Exprs at);
 
-  Stage stage_;
+  Stage stage_;  // its nodes go from the output back
   Recorder recorder_;
   std::unordered_map<const Node*, std::set<TermId>> open_;
   std::unordered_map<TermId, TermId> replacements_;
   std::vector<const Node*> new_sources_;
-  std::vector<const Node*> nodes_;  // from the output back
   bool has_image_steps_ = false;
   double cost_ = 0;
-  double loop_evaluations_ = 0;
 };
 
 }  // namespace gltensor::graph

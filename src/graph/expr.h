@@ -70,6 +70,13 @@ requires ExprPair<A, B> Expr select(Expr condition, A a, B b) {
   return model.builder->apply(Op::select, {condition, like(model, a), like(model, b)});
 }
 
+/// `choices[index]`, or the last one for an index past the end.
+inline Expr pick(Expr index, std::span<const Expr> choices) {
+  Expr value = choices.back();
+  for (auto i = std::ssize(choices) - 1; i-- > 0;) value = select(equals(index, i), choices[i], value);
+  return value;
+}
+
 template <ExprLike Low, ExprLike High>
 Expr clamp(Expr value, Low low, High high) {
   return min(max(value, low), high);

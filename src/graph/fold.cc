@@ -98,40 +98,98 @@ class Interpreter {
   std::vector<Block> blocks_;
 };
 
-ValuesPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
-  if (node.is(Map::Form::reshape)) return sources[0].values;
+/// Combines the values of a loop one at a time, for each member of the accumulator.
+class Accumulator {
+ public:
+  Accumulator(const Combiner& combine, Kind kind) : totals_(combine.members()) {
+    std::array<State, 2> states;
+    for (int i = 0; i < 2 * combine.members(); ++i)
+      states[i / combine.members()].push_back(builder_.accumulator(kind, i));
+    for (const Expr& member : combine.merge(states)) roots_.push_back(member.id);
+    order_ = builder_.formula().reachable(roots_);
+    values_.resize(builder_.formula().terms.size());
+  }
 
+  [[nodiscard]] const std::vector<Scalar>& totals() const { return totals_; }
+  void start(const std::vector<Scalar>& state) { totals_ = state; }
+
+  void add(const std::vector<Scalar>& state) {
+    const Formula& formula = builder_.formula();
+    for (const TermId id : order_) {
+      const Term& term = formula[id];
+      if (term.op == Op::accumulator) {
+        values_[id] = term.value < count_of(state) ? totals_[term.value] : state[term.value - count_of(state)];
+      } else if (term.op == Op::literal) {
+        values_[id] = term.value;
+      } else {
+        std::array<Scalar, 3> operands{};
+        for (std::size_t k = 0; k < term.operands.size(); ++k) operands[k] = values_[term.operands[k]];
+        values_[id] = apply(term.op, formula[term.operands.back()].kind, term.value,
+                            std::span(operands).first(term.operands.size()));
+      }
+    }
+    for (std::size_t i = 0; i < roots_.size(); ++i) totals_[i] = values_[roots_[i]];
+  }
+
+ private:
+  Builder builder_;
+  std::vector<TermId> roots_;
+  std::vector<TermId> order_;
+  std::vector<Scalar> values_;
+  std::vector<Scalar> totals_;
+};
+
+/// Gives `use` the node's root at each point, a block at a time. The loops move faster than the result's axes, and a
+/// tuple's members fastest.
+template <class Use>
+void for_each_block(const Node& node, const std::vector<Operand>& sources, const Use& use) {
   const auto* reduce = node.as<Reduce>();
   Sizes sizes = sizes_of(node.shape);
   std::vector<int> numbers(sizes.size());
   std::iota(numbers.begin(), numbers.end(), 0);
-  std::int64_t steps = 1;
   for (int i = 0; reduce && i < count_of(reduce->loops); ++i) {
     sizes.push_back(reduce->loops[i]);
     numbers.push_back(Reduce::kFirstLoopVariable + i);
-    steps *= reduce->loops[i];
+  }
+  if (reduce && reduce->combine.is_tuple()) {
+    std::rotate(sizes.begin(), sizes.begin() + 1, sizes.end());
+    std::rotate(numbers.begin(), numbers.begin() + 1, numbers.end());
   }
   Interpreter interpreter(node.formula(), node.root(), sources, sizes, numbers);
+  for (std::int64_t first = 0, points = product_of(sizes); first < points; first += Interpreter::kBlock) {
+    const std::int64_t count = std::min(Interpreter::kBlock, points - first);
+    use(first, std::span(interpreter.run(first, count)).first(count));
+  }
+}
 
+ValuesPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
+  if (node.is(Map::Form::reshape)) return sources[0].values;
   auto result = std::make_shared<Values>(node.type, node.shape.elements());
-  const std::int64_t points = node.shape.elements() * steps;
+  const auto* reduce = node.as<Reduce>();
+  if (!reduce) {
+    for_each_block(node, sources,
+                   [&](std::int64_t first, std::span<const Scalar> values) { result->set(first, values); });
+    return result;
+  }
+  const std::int64_t steps = product_of(reduce->loops);
+  const std::size_t members = reduce->combine.members();
+  Accumulator accumulator(reduce->combine, kind_of(node.type));
+  std::vector<Scalar> state;
   std::size_t done = 0;
   std::int64_t step = 0;
-  Scalar total = 0;
-  for (std::int64_t first = 0; first < points; first += Interpreter::kBlock) {
-    const std::int64_t count = std::min(Interpreter::kBlock, points - first);
-    const auto values = std::span(interpreter.run(first, count)).first(count);
-    if (!reduce) {
-      result->set(first, values);
-      continue;
-    }
+  for_each_block(node, sources, [&](std::int64_t /*first*/, std::span<const Scalar> values) {
     for (const Scalar value : values) {
-      total = step > 0 ? apply(reduce->combine, kind_of(node.type), 0, std::array{total, value}) : value;
+      state.push_back(value);
+      if (state.size() < members) continue;
+      step == 0 ? accumulator.start(state) : accumulator.add(state);
+      state.clear();
       if (++step < steps) continue;
-      result->set(done++, total);
+      for (std::size_t i = 0; i < members; ++i)
+        result->set(i * (result->size() / members) + done, accumulator.totals()[i]);
+      ++done;
       step = 0;
     }
-  }
+  });
   return result;
 }
 

@@ -21,17 +21,19 @@ std::vector<TermId> Formula::reachable(const std::vector<TermId>& roots) const {
 }
 
 double Formula::cost(TermId root) const {
+  double total = 0;
+  for (const TermId id : reachable({root})) total += cost_of_term(id);
+  return total;
+}
+
+double Formula::cost_of_term(TermId id) const {
   // The four lanes of a texel mostly share their index arithmetic.
   constexpr double kIndexShare = 0.25;
   constexpr double kWideShare = 4;
-  double total = 0;
-  for (const TermId id : reachable({root})) {
-    const Term& term = terms[id];
-    if (term.operands.empty()) continue;
-    const Term& operand = terms[term.operands.back()];
-    total += cost_of(term.op) * (operand.range.bounded() ? kIndexShare : (operand.kind == Kind::wide ? kWideShare : 1));
-  }
-  return total;
+  const Term& term = terms[id];
+  if (term.operands.empty()) return 0;
+  const Term& operand = terms[term.operands.back()];
+  return cost_of(term.op) * (operand.range.bounded() ? kIndexShare : (operand.kind == Kind::wide ? kWideShare : 1));
 }
 
 std::uint32_t Formula::stepping_variables(TermId coordinate) const {

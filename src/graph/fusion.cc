@@ -9,13 +9,6 @@
 namespace gltensor::graph {
 namespace {
 
-// In additions: to store a value and load it again, to start a pass, and to make one more load.
-constexpr double kStoreCost = 32;
-constexpr double kPassCost = 20000;
-constexpr double kLoadCost = 4;
-// What may be added to each step of a loop, which has a load and a multiplication of its own.
-constexpr double kLoopSlack = 2;
-
 /// Whether a node's values take much more room than what they are computed from, as a broadcast's do.
 bool expands(const Node& node) {
   constexpr std::int64_t kSmall = 4096;
@@ -24,11 +17,20 @@ bool expands(const Node& node) {
          std::all_of(node.inputs.begin(), node.inputs.end(), smaller);
 }
 
+/// Whether each of a map's values is one of its inputs' as it stands.
+bool only_moves(const Node& map) {
+  const std::vector<Term>& terms = map.formula().terms;
+  return std::all_of(terms.begin(), terms.end(), [](const Term& term) {
+    return term.kind != Kind::floating || term.op == Op::load || term.op == Op::literal || term.op == Op::select;
+  });
+}
+
 /// Whether a reduction would lose more by computing its results one by one than a pass of its own costs.
-bool needs_blocking(const Node& node) {
-  const auto* reduce = node.as<Reduce>();
-  return reduce && reduce->blocking.planes >= 0 &&
-         product_of<double>(reduce->loops) * static_cast<double>(node.shape.elements()) * kLoadCost > kPassCost;
+bool needs_blocking(const Node& reduction) {
+  constexpr double kFewSteps = 5000;
+  const Reduce& reduce = *reduction.as<Reduce>();
+  return reduce.blocking.planes >= 0 &&
+         product_of<double>(reduce.loops) * static_cast<double>(reduction.shape.elements()) > kFewSteps;
 }
 
 /// Visits the nodes from the outputs back, so that all the stages that load a node are known when its turn comes.
@@ -46,11 +48,10 @@ class Fuser {
     std::vector<Stage> stages;
     for (; !drafts_.empty(); drafts_.pop_back()) {
       const NodePtr& output = drafts_.back()->output();
-      stages.push_back(output->as<UserFilter>() ? Stage{.output = output,
-                                                        .name = std::string(output->name),
-                                                        .sources = output->inputs,
-                                                        .stop = Stop::is_filter}
-                                                : drafts_.back()->finish());
+      stages.push_back(
+          output->as<UserFilter>()
+              ? Stage{.output = output, .nodes = {output.get()}, .sources = output->inputs, .stop = Stop::is_filter}
+              : drafts_.back()->finish());
     }
     return stages;
   }
@@ -60,8 +61,8 @@ class Fuser {
     std::vector<NodePtr> inputs;
     std::vector<Draft*> loaded_by;
     int consumers = 0;
-    std::optional<Stop> stored;  ///< Set if it must be in a texture, whatever that costs.
-    bool epilogue = false;       ///< A reduction, or work that can be done for free in the pass of one.
+    std::optional<Stop> stored;       ///< Set if it must be in a texture, whatever that costs.
+    const Node* reduction = nullptr;  ///< Itself, or one in whose pass it can be computed for free.
   };
 
   const std::vector<NodePtr>& survey(const Node& node) {
@@ -74,13 +75,14 @@ class Fuser {
 
   void note_epilogue(const Node& node) {
     Usage& usage = usages_[&node];
-    const auto continues = [&](const NodePtr& input) {
+    if (is_leaf(node, options_.hoist) || node.as<UserFilter>()) return;
+    if (node.as<Reduce>()) usage.reduction = &node;
+    for (const NodePtr& input : usage.inputs) {
       const Usage& before = usages_[input.get()];
-      return before.epilogue && before.consumers == 1 && !before.stored && !input->is(Map::Form::stored) &&
-             input->shape == node.shape;
-    };
-    usage.epilogue = !is_leaf(node, options_.hoist) && !node.as<UserFilter>() &&
-                     (node.as<Reduce>() || std::any_of(usage.inputs.begin(), usage.inputs.end(), continues));
+      const bool continues =
+          before.consumers == 1 && !before.stored && !input->is(Map::Form::stored) && input->shape == node.shape;
+      if (continues && !usage.reduction) usage.reduction = before.reduction;
+    }
   }
 
   void place(const NodePtr& node) {
@@ -106,52 +108,42 @@ class Fuser {
     if (node->as<UserFilter>()) return Stop::is_filter;
     if (!options_.fuse) return Stop::fusion_off;
     if (node->is(Map::Form::stored)) return Stop::compared;
-    const double cost = node->formula().cost(node->root());
-    double evaluations = 0;
     for (const Draft* draft : usage.loaded_by) {
       if (draft->sources_with(usage.inputs) > options_.most_sources) return Stop::too_many_sources;
       if (!draft->has_room(*node)) return Stop::too_long;
-      evaluations += draft->evaluations(*node);
     }
-    const auto loops = [](const Draft* draft) { return draft->has_accumulator(); };
-    if (usage.epilogue) {
-      if (const std::optional<Stop> stop = obstacle_to_takeover(*node, usage, evaluations)) return stop;
-    } else if (!node->is(Map::Form::image) || std::any_of(usage.loaded_by.begin(), usage.loaded_by.end(), loops)) {
-      const double waste = waste_per_load(*node, usage, cost, evaluations);
-      if (!affords(*node, usage, waste)) return Stop::too_costly;
-      for (Draft* draft : usage.loaded_by) draft->waste += waste * draft->evaluations(*node);
-    }
+    if (const auto stop = usage.reduction ? obstacle_to_takeover(*node, usage) : obstacle_to_map(*node, usage))
+      return stop;
     for (Draft* draft : usage.loaded_by) join_stage(*draft, node);
     return std::nullopt;
   }
 
+  /// Whether its readers would compute more values than it has.
+  static bool is_repeated(const Node& node, const Usage& usage) {
+    std::int64_t values = 0;
+    for (const Draft* draft : usage.loaded_by) values += draft->places(node) * draft->output()->shape.elements();
+    return values > node.shape.elements();
+  }
+
   /// An epilogue has a pass anyway, so it joins only a stage that can take over that whole pass.
-  static std::optional<Stop> obstacle_to_takeover(const Node& node, const Usage& usage, double evaluations) {
+  static std::optional<Stop> obstacle_to_takeover(const Node& node, const Usage& usage) {
     const Draft& draft = *usage.loaded_by.front();
     if (usage.loaded_by.size() > 1) return Stop::several_readers;
     if (draft.has_accumulator()) return Stop::reader_has_loop;
-    if (draft.loads(node).size() != 1 || evaluations > static_cast<double>(node.shape.elements()))
-      return Stop::read_repeatedly;
-    if (needs_blocking(node) && !draft.keeps_blocking(node)) return Stop::loses_blocking;
+    if (draft.places(node) != 1 || is_repeated(node, usage)) return Stop::read_repeatedly;
+    if (needs_blocking(*usage.reduction) && !draft.keeps_blocking(node, usage.reduction->blocking()))
+      return Stop::loses_blocking;
     return std::nullopt;
   }
 
-  /// The arithmetic that each load would repeat, if `node` were computed there.
-  static double waste_per_load(const Node& node, const Usage& usage, double cost, double evaluations) {
-    const auto is_fetched = [](const NodePtr& input) { return !input->is_constant() || input->shape.elements() > 1; };
-    const auto fetched = std::count_if(usage.inputs.begin(), usage.inputs.end(), is_fetched);
-    const double repeated = std::max(0.0, 1 - static_cast<double>(node.shape.elements()) / evaluations);
-    return (cost + kLoadCost * static_cast<double>(std::max<std::ptrdiff_t>(fetched - 1, 0))) * repeated;
-  }
-
-  /// Whether that waste costs each stage less than storing `node` would.
-  static bool affords(const Node& node, const Usage& usage, double waste) {
-    return waste <= 0 || std::all_of(usage.loaded_by.begin(), usage.loaded_by.end(), [&](const Draft* draft) {
-             const auto stored =
-                 static_cast<double>(std::max(draft->output()->shape.elements(), node.shape.elements()));
-             const double allowance = kPassCost + kStoreCost * stored + kLoopSlack * draft->loop_evaluations();
-             return draft->waste + waste * draft->evaluations(node) <= allowance;
-           });
+  static std::optional<Stop> obstacle_to_map(const Node& node, const Usage& usage) {
+    const auto loops = [&](const Draft* draft) { return draft->loads_in_loop(node); };
+    if (std::any_of(usage.loaded_by.begin(), usage.loaded_by.end(), loops)) return Stop::too_costly;
+    // A chain of image steps is one pass, with the crops, flips and pads between them.
+    const auto is_chain = [](const Draft* draft) { return draft->has_image_steps(); };
+    const bool is_link = node.is(Map::Form::image) ||
+                         (only_moves(node) && std::all_of(usage.loaded_by.begin(), usage.loaded_by.end(), is_chain));
+    return is_repeated(node, usage) && !is_link ? std::optional(Stop::too_costly) : std::nullopt;
   }
 
   const FusionOptions& options_;
@@ -164,6 +156,12 @@ class Fuser {
 bool is_leaf(const Node& node, bool hoist) {
   if (node.as<Data>() || node.as<Placeholder>()) return true;
   return (node.is_constant() || (hoist && !node.varies)) && !expands(node);
+}
+
+Stage stage_of(const NodePtr& node) {
+  Draft draft(node, Stop::output);
+  draft.absorb(node);
+  return draft.finish();
 }
 
 std::vector<Stage> fuse(const std::vector<NodePtr>& outputs, const FusionOptions& options) {

@@ -55,18 +55,23 @@ std::optional<int> Node::number_of(const NodePtr& input) const {
 std::shared_ptr<Node> Node::with_inputs(std::vector<NodePtr> others) const {
   auto copy = std::make_shared<Node>(name, shape, type, primitive, std::move(others));
   copy->meaning = meaning;
-  copy->device = device;
-  copy->is_gpu_work = is_gpu_work;
-  copy->varies = varies;
+  copy->stand_in_for(*this);
+  copy->fits_halves = fits_halves;
   copy->keeps_fp32 = keeps_fp32;
   copy->signature = signature;
-  copy->layer = layer;
   return copy;
 }
 
 void Node::move_to(std::shared_ptr<gl::Device> owner) {
   device = std::move(owner);
   is_gpu_work = true;
+}
+
+void Node::stand_in_for(const Node& original) {
+  device = original.device;
+  is_gpu_work = original.is_gpu_work;
+  varies = original.varies;
+  layer = original.layer;
 }
 
 std::vector<NodePtr> sorted(const std::vector<NodePtr>& roots,

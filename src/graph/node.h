@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "gltensor/core/shape.h"
-#include "graph/formula.h"
+#include "graph/combiner.h"
 #include "graph/values.h"
 
 namespace gltensor::graph {
@@ -44,6 +44,16 @@ struct IndexBounds {
   void check(const HostData& values) const;
 };
 
+/// The axes of a result along which neighbours share the most loads, or -1.
+struct Blocking {
+  int lanes = -1;
+  int planes = -1;
+  bool is_dense = false;  ///< All the results along `lanes` read the same input, as a depthwise convolution's do not.
+  int pixels = 0;         ///< The neighbours along `planes` that belong together, if the formula suits one count alone.
+
+  bool operator==(const Blocking&) const = default;
+};
+
 /// Each element is a formula of its coordinates, which are variables 0 to rank - 1. Loads number the node's inputs.
 struct Map {
   enum class Form {
@@ -58,26 +68,28 @@ struct Map {
   Formula formula;
   TermId result = 0;
   Form form = Form::other;
+  Blocking blocking{};
   /// For a gather whose indices are a placeholder, so that a plan can check what it is given.
   std::optional<IndexBounds> index_bounds{};
 };
 
-/// The axes of a result along which neighbours share the most loads, or -1.
-struct Blocking {
-  int lanes = -1;
-  int planes = -1;
-  bool is_dense = false;  ///< All the results along `lanes` read the same input, as a depthwise convolution's do not.
-};
-
-/// Each element combines a formula over loops, whose counters are the variables from `kFirstLoopVariable` on.
+/// Each element combines a formula over loops, whose counters are the variables from `kFirstLoopVariable` on. With a
+/// tuple, axis 0 counts its members.
 struct Reduce {
   static constexpr int kFirstLoopVariable = Shape::kMaxRank;
 
+  /// A quicker way to nearly every element, which leaves the loops to the few where it `fails`.
+  struct Shortcut {
+    TermId value;
+    TermId fails;
+  };
+
   Formula formula;
   TermId body = 0;
-  Op combine = Op::add;
+  Combiner combine{};
   Sizes loops{};
   Blocking blocking{};
+  std::optional<Shortcut> shortcut{};
 };
 
 /// A user's filter. Axis 0 of the result counts its outputs.
@@ -91,6 +103,8 @@ struct UserFilter {
 struct Convolution {
   /// Which input leads to them from each node on the way. There are several if the loops were split.
   std::vector<int> path_to_weights;
+  /// Before each axis of the window, if there is one group and no stride or dilation.
+  std::optional<Sizes> plain_padding{};
 };
 
 /// `(x - centre) * factor + offset`, with a value of the last three for each channel. They number the node's inputs.
@@ -100,6 +114,12 @@ struct BatchNorm {
   int factor;
   std::optional<int> offset;
 };
+
+/// Integers that are their first input plus a zero point, which is their second. The first is whole floats.
+struct Quantized {};
+
+/// Whole floats, which are the first input, times a scale, which is the second.
+struct Dequantized {};
 
 /// Weights with each output channel times a factor.
 struct ScaledWeights {
@@ -115,7 +135,7 @@ struct LayerMark {
 
 struct Node {
   using Primitive = std::variant<Placeholder, Data, Map, Reduce, UserFilter>;
-  using Meaning = std::variant<std::monostate, Convolution, BatchNorm>;
+  using Meaning = std::variant<std::monostate, Convolution, BatchNorm, Quantized, Dequantized>;
 
   /// Throws `wrong_context` if the inputs belong to different contexts.
   Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs = {});
@@ -128,9 +148,12 @@ struct Node {
     return std::get_if<P>(&primitive);
   }
   [[nodiscard]] bool is(Map::Form form) const { return as<Map>() && as<Map>()->form == form; }
-  /// Of a `Map` or a `Reduce`. The root of the latter is its body.
+  /// Of a `Map` or a `Reduce`, as are the next two. The root of the latter is its body.
   [[nodiscard]] const Formula& formula() const { return as<Map>() ? as<Map>()->formula : as<Reduce>()->formula; }
   [[nodiscard]] TermId root() const { return as<Map>() ? as<Map>()->result : as<Reduce>()->body; }
+  [[nodiscard]] Blocking blocking() const {
+    return as<Map>() ? as<Map>()->blocking : std::get<Reduce>(primitive).blocking;
+  }
   /// Made of constants alone, so that the CPU may compute it.
   [[nodiscard]] bool is_constant() const { return !is_gpu_work; }
   /// Where `input` is among the inputs, if it is one.
@@ -139,6 +162,8 @@ struct Node {
   [[nodiscard]] std::shared_ptr<Node> with_inputs(std::vector<NodePtr> others) const;
   /// Makes it that device's work, even if its inputs are constants.
   void move_to(std::shared_ptr<gl::Device> owner);
+  /// Has it computed where and when `original` would have been, as part of the same layer.
+  void stand_in_for(const Node& original);
 
   std::string_view name;  ///< The operator's, for reports. It is a string literal.
   Shape shape;
@@ -152,8 +177,9 @@ struct Node {
   /// Null for a constant, and in a graph that is recorded only to be checked or explained.
   std::shared_ptr<gl::Device> device{};
   bool is_gpu_work = false;
-  bool varies = false;      ///< Depends on a placeholder.
-  bool keeps_fp32 = false;  ///< A statistic or a coordinate, which half storage would spoil.
+  bool varies = false;       ///< Depends on a placeholder.
+  bool keeps_fp32 = false;   ///< A statistic or a coordinate, which half storage would spoil.
+  bool fits_halves = false;  ///< Halves hold its values exactly, as they do the steps of an 8-bit quantisation.
   /// Of a `Reduce`: all that its speed depends on. Tuning caches hold it.
   std::string signature{};
   mutable std::shared_ptr<const LayerMark> layer{};  ///< It is noted once the layer has been recorded.

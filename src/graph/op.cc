@@ -37,7 +37,10 @@ double float_function(Op op, double a, double b) {
     case Op::add: return a + b;
     case Op::subtract: return a - b;
     case Op::multiply: return a * b;
-    case Op::divide: return a / b;
+    case Op::divide:
+    case Op::divide_by: return a / b;
+    case Op::reciprocal: return 1 / a;
+    case Op::rectify: return a <= 0 ? 0 : a;
     case Op::mod: return float_mod(a, b);
     case Op::fmod: return std::fmod(a, b);
     case Op::pow: return std::pow(a, b);
@@ -50,6 +53,7 @@ double float_function(Op op, double a, double b) {
     case Op::ceil: return std::ceil(a);
     case Op::round: return std::nearbyint(a);
     case Op::sqrt: return std::sqrt(a);
+    case Op::decay: return std::exp(std::min(a, 0.0));
     case Op::exp: return std::exp(a);
     case Op::log: return std::log(a);
     case Op::log1p: return std::log1p(a);
@@ -81,7 +85,8 @@ Scalar saturate(float value) {
 
 Scalar apply_floating(Op op, float a, float b) {
   switch (op) {
-    case Op::less: return a < b;
+    case Op::less:
+    case Op::plain_less: return a < b;
     case Op::less_equal: return a <= b;
     case Op::equal: return a == b;
     case Op::is_nan: return std::isnan(a);
@@ -140,6 +145,7 @@ Scalar apply_integer(Op op, Scalar a, Scalar b, Scalar value) {
     case Op::wrap_int32: return static_cast<std::int32_t>(a);
     case Op::from_float_bits: return static_cast<std::uint32_t>(a);
     case Op::from_half_bits: return from_float(half::from_bits(static_cast<std::uint16_t>(a)));
+    case Op::byte: return from_float(static_cast<std::int8_t>(a >> 8 * b));
     case Op::wrap_int16: return static_cast<std::int16_t>(a);
     case Op::wrap_int8: return static_cast<std::int8_t>(a);
     case Op::wrap_uint8: return static_cast<std::uint8_t>(a);
@@ -156,6 +162,7 @@ int cost_of(Op op) { return kOps[static_cast<std::size_t>(op)].cost; }
 Kind result_kind(Op op, Kind operand) {
   switch (op) {
     case Op::less:
+    case Op::plain_less:
     case Op::less_equal:
     case Op::equal:
     case Op::is_nan:
@@ -163,6 +170,7 @@ Kind result_kind(Op op, Kind operand) {
     case Op::to_bool: return Kind::boolean;
     case Op::from_float_bits:
     case Op::from_half_bits:
+    case Op::byte:
     case Op::to_float: return Kind::floating;
     case Op::float_bits:
     case Op::half_bits:
@@ -177,6 +185,10 @@ Kind result_kind(Op op, Kind operand) {
 
 Scalar apply(Op op, Kind operand, Scalar value, std::span<const Scalar> operands) {
   if (op == Op::select) return operands[0] ? operands[1] : operands[2];
+  if (op == Op::keep_within || op == Op::round_within) {
+    const float within = std::min(std::max(as_float(operands[0]), as_float(operands[1])), as_float(operands[2]));
+    return from_float(op == Op::round_within ? std::nearbyint(within) : within);
+  }
   if (operand == Kind::floating) return apply_floating(op, as_float(operands.front()), as_float(operands.back()));
   return apply_integer(op, operands.front(), operands.back(), value);
 }

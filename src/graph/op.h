@@ -31,12 +31,17 @@ constexpr Kind kind_of(DataType type) {
   /* Functions of floats. */ \
   X(sqrt, 4) X(exp, 4) X(log, 12) X(log1p, 12) X(expm1, 10) X(erf, 20) X(sigmoid, 8) X(sin, 40) X(cos, 40) X(tan, 40) \
   X(asin, 25) X(acos, 25) X(atan, 20) X(sinh, 16) X(cosh, 8) X(tanh, 14) X(asinh, 24) X(acosh, 24) X(atanh, 16) \
+  /* Quick forms, for the operands that arithmetic_library.glsl says. `decay` is `exp` of what is at most 0. */ \
+  X(keep_within, 3) X(round_within, 3) X(divide_by, 4) X(rectify, 1) X(reciprocal, 2) X(plain_less, 1) \
+  X(decay, 4) \
   /* Tests and logic. */ \
   X(less, 1) X(less_equal, 1) X(equal, 1) X(is_nan, 1) X(is_inf, 1) X(logical_and, 0) X(logical_or, 0) \
   X(logical_not, 0) X(select, 1) \
   /* Conversions. */ \
   X(to_float, 1) X(to_int, 2) X(to_bool, 1) X(round_to_half, 6) X(wrap_int32, 0) X(wrap_int16, 1) X(wrap_int8, 1) \
   X(wrap_uint8, 1) X(float_bits, 0) X(half_bits, 7) X(from_float_bits, 0) X(from_half_bits, 1) \
+  /* One of the four signed bytes of a word, as a float. */ \
+  X(byte, 2) \
   /* Between 64 bits and words. The low word is `wrap_int32`. */ \
   X(to_wide, 1) X(high_word, 0) X(join_words, 0)
 // clang-format on

@@ -17,6 +17,7 @@ bool magnifies_errors(Op op) {
     case Op::floor:
     case Op::ceil:
     case Op::round:
+    case Op::round_within:
     case Op::round_to_half:  // which overflows
     case Op::mod:
     case Op::fmod:
@@ -28,12 +29,25 @@ bool magnifies_errors(Op op) {
   }
 }
 
+/// Whether a window slides over one channel. What such a filter lets through may be smaller than its input's rounding.
+bool filters_a_signal(const Node& node) {
+  const Formula& formula = node.formula();
+  const auto slides = [&](TermId coordinate) {
+    return (formula[coordinate].variables & kLoopVariables) != 0 &&
+           (formula[coordinate].variables & kOutputVariables) != 0;
+  };
+  return std::any_of(formula.terms.begin(), formula.terms.end(), [&](const Term& term) {
+    return term.op == Op::load && term.operands.size() >= 3 && node.inputs[term.value]->shape[1] == 1 &&
+           slides(term.operands.back());
+  });
+}
+
 /// The roundings of a long weighted sum's operands average out. A short one may be a matrix applied to points.
 bool is_weighted_layer(const Node& node) {
   constexpr std::int64_t kLongestTransform = 16;
   const auto* reduce = node.as<Reduce>();
-  return reduce && reduce->combine == Op::add && node.inputs.size() > 1 &&
-         product_of(reduce->loops) > kLongestTransform;
+  return reduce && reduce->combine.is(Op::add) && node.inputs.size() > 1 &&
+         product_of(reduce->loops) > kLongestTransform && !filters_a_signal(node);
 }
 
 void add_exact_inputs(const Node& node, bool is_exact, std::unordered_set<const Node*>& exact) {

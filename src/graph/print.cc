@@ -53,7 +53,7 @@ std::string print_term(const Term& term, const std::vector<std::string>& operand
     case Op::variable:
       return term.value < Reduce::kFirstLoopVariable ? text("i{}", term.value)
                                                      : text("k{}", term.value - Reduce::kFirstLoopVariable);
-    case Op::accumulator: return "total";
+    case Op::accumulator: return term.value == 0 ? "total" : text("total{}", term.value);
     case Op::linear: return print_sum(term, operands);
     case Op::quotient:
     case Op::remainder: return text("{} {} {}", operands[0], symbol_of(term.op), term.value);
@@ -62,10 +62,10 @@ std::string print_term(const Term& term, const std::vector<std::string>& operand
   return is_infix(term.op) ? join(operands, text(" {} ", symbol_of(term.op))) : text("{}({})", term.op, join(operands));
 }
 
-std::string loop_lead(Op combine, const Sizes& extents) {
+std::string loop_lead(const Combiner& combine, const Sizes& extents, int member = 0) {
   std::vector<std::string> bounds;
   for (const std::int64_t extent : extents) bounds.push_back(text("k{} < {}", bounds.size(), extent));
-  return text("total = {} over {} of", combine, join(bounds));
+  return text("total{} = {} over {} of", member == 0 ? "" : text("{}", member), combine.name(), join(bounds));
 }
 
 }  // namespace
@@ -132,6 +132,8 @@ std::string Printer::print_node(const NodePtr& node) {
   if (const Map* map = node->as<Map>()) lines += print_formula(map->formula, map->result, node->inputs, "result =");
   if (const auto* reduce = node->as<Reduce>()) {
     lines += print_formula(reduce->formula, reduce->body, node->inputs, loop_lead(reduce->combine, reduce->loops));
+    if (reduce->shortcut)
+      lines += print_formula(reduce->formula, reduce->shortcut->value, node->inputs, "or, if finite,");
   }
   return lines;
 }
@@ -144,10 +146,11 @@ std::string Printer::print_graph(const std::vector<NodePtr>& outputs) {
 }
 
 std::string Printer::print_stage(const Stage& stage) {
-  std::string lines = heading(stage.output, stage.name, stage.layers);
-  if (stage.loop) {
-    lines += print_formula(stage.formula, stage.loop->body, stage.sources,
-                           loop_lead(stage.loop->combine, stage.loop->extents));
+  std::string lines = heading(stage.output, stage.name(), stage.layers());
+  if (const std::optional<Stage::Loop>& loop = stage.loop) {
+    if (loop->needed) lines += print_formula(stage.formula, *loop->needed, stage.sources, "the loop runs only if");
+    for (int i = 0; i < count_of(loop->bodies); ++i)
+      lines += print_formula(stage.formula, loop->bodies[i], stage.sources, loop_lead(loop->combine, loop->extents, i));
   }
   if (!stage.output->as<UserFilter>()) lines += print_formula(stage.formula, stage.result, stage.sources, "result =");
   return lines + text("  stored, as {}\n", stage.stop);

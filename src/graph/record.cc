@@ -2,62 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/format.h"
 #include "core/integers.h"
+#include "graph/pieces.h"
 
 namespace gltensor::graph {
 namespace {
 
 // Far below llvmpipe's cap of 65,535 loop steps, and short enough for a float32 sum to stay accurate.
 constexpr std::int64_t kLongestLoop = 4096;
-// A few long loops leave most of a GPU idle, and then a second pass costs less than it saves.
-constexpr std::int64_t kFewResults = 4096;
-constexpr std::int64_t kLongestSerialLoop = 256;
 constexpr double kMostSteps = 0x1p44;
 
-/// The longest loop to leave in one pass.
-std::int64_t loop_limit(std::int64_t results, double steps) {
-  if (results >= kFewResults || steps <= kLongestSerialLoop) return kLongestLoop;
-  return static_cast<std::int64_t>(std::min<double>(std::sqrt(steps) * 2, kLongestSerialLoop));
-}
-
-/// Reduces pieces of the longest loop, and then their results. The pieces follow each other along axis 0.
-std::shared_ptr<Node> reduce_in_pieces(const Result& result, Op combine, const Sizes& loops, const LoopBody& body,
-                                       Blocking blocking, double shrink) {
-  const auto longest = std::max_element(loops.begin(), loops.end()) - loops.begin();
-  const std::int64_t extent = loops[longest];
-  // Whole texels to a piece, if the loop is long enough to have several.
-  std::int64_t piece = std::max<std::int64_t>(static_cast<std::int64_t>(static_cast<double>(extent) / shrink), 1);
-  if (extent > 4) piece = std::max<std::int64_t>(piece / 4 * 4, 4);
-  const std::int64_t pieces = ceil_div(extent, piece);
-
-  const bool scalar = result.shape.rank() == 0;
-  Sizes sizes = scalar ? Sizes{1} : sizes_of(result.shape);
-  const std::int64_t rows = std::exchange(sizes[0], sizes[0] * pieces);
-  Sizes shorter = loops;
-  shorter[longest] = piece;
-  const DataType type = is_floating(result.type) ? DataType::float32 : result.type;
-  const Shape shape = blame(result.name, [&] { return Shape(sizes); });
-
-  const auto part = [&](Recorder& recorder, Exprs at, Exprs counters) {
-    counters[longest] = counters[longest] + quotient(at[0], rows) * piece;
-    at[0] = remainder(at[0], rows);
-    if (scalar) at.clear();
-    // An extremum is not changed by a repeat, and so needs no identity, which for int64 would take two words.
-    if (combine == Op::minimum || combine == Op::maximum) counters[longest] = min(counters[longest], extent - 1);
-    return select(counters[longest] < extent, body(recorder, at, counters), identity_of(recorder, combine, type));
-  };
-  const NodePtr parts = reduce({result.name, shape, type, true, result.signature}, combine, shorter, part, blocking);
-  const auto total = [&](Recorder& recorder, Exprs at, const Exprs& counters) {
-    if (scalar) at.push_back(recorder.integer(0));
-    at[0] = at[0] + counters[0] * rows;
-    return recorder.load(parts, at);
-  };
-  return reduce({result.name, result.shape, result.type, result.keeps_fp32}, combine, {pieces}, total,
-                {.lanes = blocking.lanes});
+/// The compiler may split a loop further. A few results take short pieces at once, which spares them a third pass.
+std::int64_t pieces_for(std::int64_t results, double steps) {
+  constexpr std::int64_t kFewResults = 4096;
+  const double length = results < kFewResults ? std::min<double>(std::sqrt(steps), kLongestLoop) : kLongestLoop;
+  return static_cast<std::int64_t>(std::ceil(steps / length));
 }
 
 }  // namespace
@@ -102,13 +64,13 @@ std::shared_ptr<Node> map(const Result& result, const Element& element, Map::For
   return node;
 }
 
-std::shared_ptr<Node> reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body,
+std::shared_ptr<Node> reduce(const Result& result, const Combiner& combine, const Sizes& loops, const LoopBody& body,
                              Blocking blocking) {
   const auto steps = product_of<double>(loops);
   const std::int64_t results = result.shape.elements();
   if (steps <= 1 || results == 0) {
     return map(result, [&](Recorder& recorder, const Exprs& at) {
-      if (steps == 0) return identity_of(recorder, combine, result.type);
+      if (steps == 0) return member_at(at, combine.empty(recorder, result.type));
       return as_type(body(recorder, at, Exprs(loops.size(), recorder.integer(0))), result.type);
     });
   }
@@ -116,9 +78,7 @@ std::shared_ptr<Node> reduce(const Result& result, Op combine, const Sizes& loop
     fail(ErrorCode::limit_exceeded, "{}: {} results of {} steps each are past the limit of {} steps", result.name,
          results, steps, kMostSteps);
   }
-  if (const auto limit = static_cast<double>(loop_limit(results, steps)); steps > limit) {
-    return reduce_in_pieces(result, combine, loops, body, blocking, steps / limit);
-  }
+  if (steps > kLongestLoop) return reduce_in_pieces(result, combine, loops, body, blocking, pieces_for(results, steps));
   Recorder recorder;
   const Exprs at = recorder.variables(span_of(result.shape));
   const TermId value = body(recorder, at, recorder.variables(loops, Reduce::kFirstLoopVariable)).id;
@@ -157,17 +117,20 @@ NodePtr reshaped(const NodePtr& source, const Shape& shape) {
   return map({"reshape", shape, origin->type, origin->keeps_fp32}, element, Map::Form::reshape);
 }
 
-Expr identity_of(Builder& builder, Op combine, DataType type) {
-  const Kind kind = kind_of(type);
-  if (combine == Op::add || combine == Op::logical_or) return builder.number(kind, 0);
-  if (combine == Op::multiply || combine == Op::logical_and) return builder.number(kind, 1);
-  const bool highest = combine == Op::minimum;
-  if (kind == Kind::floating) return builder.number(kind, highest ? HUGE_VAL : -HUGE_VAL);
-  if (type == DataType::uint8) return builder.integer(highest ? UINT8_MAX : 0);
-  if (type == DataType::int16) return builder.integer(highest ? INT16_MAX : INT16_MIN);
-  if (type == DataType::int8) return builder.integer(highest ? INT8_MAX : INT8_MIN);
-  if (type == DataType::int64) return builder.integer(highest ? INT64_MAX : INT64_MIN);
-  return builder.integer(highest ? INT32_MAX : INT32_MIN);
+Expr root_at(const Node& node, Recorder& recorder, const Exprs& at, const Exprs& counters) {
+  return Rewriter(node.formula(), recorder, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
+    const Term& term = node.formula()[id];
+    if (term.op == Op::load) return recorder.load(node.inputs[term.value], rewriter.operands(id));
+    return term.op == Op::variable ? std::optional(value_of_variable(term, at, counters)) : std::nullopt;
+  })(node.root());
+}
+
+Expr masked(Expr inside, Expr value, Expr empty, const Combiner& combine) {
+  if (!combine.is(Op::add) || value.term().op != Op::multiply) return select(inside, value, empty);
+  // Both factors, since either may be NaN outside.
+  const std::vector<TermId> factors = value.term().operands;
+  const Expr left = select(inside, Expr{value.builder, factors[0]}, empty);
+  return left * select(inside, Expr{value.builder, factors[1]}, empty);
 }
 
 Expr as_type(Expr value, DataType type) {

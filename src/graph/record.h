@@ -39,8 +39,8 @@ using LoopBody = std::function<Expr(Recorder& recorder, const Exprs& at, const E
 
 NodePtr constant(const Shape& shape, ValuesPtr values);
 std::shared_ptr<Node> map(const Result& result, const Element& element, Map::Form form = Map::Form::other);
-/// Long loops are split over several nodes, whose partial results keep full precision.
-std::shared_ptr<Node> reduce(const Result& result, Op combine, const Sizes& loops, const LoopBody& body,
+/// A loop too long for any device is taken in pieces. With a tuple, `body` gives the member that `at[0]` names.
+std::shared_ptr<Node> reduce(const Result& result, const Combiner& combine, const Sizes& loops, const LoopBody& body,
                              Blocking blocking = {});
 std::shared_ptr<Node> copy_of(const NodePtr& source, Map::Form form = Map::Form::other);
 /// Adds a value to each channel of [N, C, ...].
@@ -50,8 +50,17 @@ NodePtr reshaped(const NodePtr& source, const Shape& shape);
 /// The node that this one only reshapes, or itself.
 const NodePtr& without_reshape(const NodePtr& node);
 
-/// The value that `combine` leaves anything unchanged with, and so the result of an empty loop.
-Expr identity_of(Builder& builder, Op combine, DataType type);
+/// What a variable of a node's formula is at these coordinates and counters.
+inline Expr value_of_variable(const Term& variable, const Exprs& at, const Exprs& counters) {
+  const std::int64_t loop = variable.value - Reduce::kFirstLoopVariable;
+  return loop < 0 ? at[variable.value] : counters[loop];
+}
+/// The formula of a `Map`, or the body of a `Reduce`, at these coordinates and counters.
+Expr root_at(const Node& node, Recorder& recorder, const Exprs& at, const Exprs& counters);
+/// The member of a state that an element of a reduction is.
+inline Expr member_at(const Exprs& at, const State& state) { return state.size() == 1 ? state[0] : pick(at[0], state); }
+/// `value` where `inside`, and elsewhere `empty`. A sum of products stays one.
+Expr masked(Expr inside, Expr value, Expr empty, const Combiner& combine);
 /// `value` as `type` holds it: converted to its kind, and wrapped to its width if it is an integer.
 Expr as_type(Expr value, DataType type);
 

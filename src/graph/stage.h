@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/integers.h"
-#include "graph/node.h"
+#include "graph/record.h"
 
 namespace gltensor::graph {
 
@@ -37,41 +38,47 @@ std::string_view to_string(Stop stop);
 /// `result` is a formula of the output's coordinates. At most one reduction feeds it, as its accumulator.
 struct Stage {
   struct Loop {
-    TermId body;
-    Op combine;
+    std::vector<TermId> bodies;  ///< One for each member of the accumulator.
+    Combiner combine;
     Sizes extents;
     DataType type;
+    /// If it is set, the result uses the accumulator only where this holds, which is rare.
+    std::optional<TermId> needed{};
+
+    bool operator==(const Loop&) const = default;
   };
+  /// Gives a term's replacement, or nothing to keep it.
+  using Change = std::function<std::optional<Expr>(TermId id, Rewriter& rewriter, Recorder& recorder)>;
 
   NodePtr output;
-  std::string name{};  ///< The operators in it.
+  std::vector<const Node*> nodes{};  ///< In order. The output keeps them alive.
   Formula formula{};
   std::vector<NodePtr> sources{};  ///< What its loads number: leaves, and the outputs of earlier stages.
   TermId result = 0;
   std::optional<Loop> loop{};
   Blocking blocking{};
-  bool keeps_fp32 = false;            ///< Its output.
-  bool in_fp32 = false;               ///< Its output and its sources.
-  std::string signature{};            ///< Its reduction's.
-  std::vector<std::string> layers{};  ///< Those of a model that its nodes are part of, in order.
+  bool keeps_fp32 = false;  ///< Its output.
+  std::string signature{};  ///< Its reduction's.
   Stop stop = Stop::output;
 
+  /// The operators in it.
+  [[nodiscard]] std::string name() const;
+  /// Those of a model that its nodes are part of, in order.
+  [[nodiscard]] std::vector<std::string> layers() const;
+  /// Whether its output and its sources may not be halves.
+  [[nodiscard]] bool is_in_fp32() const;
+  [[nodiscard]] bool sums_products() const;
+  /// Whether the two differ in nothing but which tensors they read and write.
+  [[nodiscard]] bool computes_like(const Stage& other) const;
+  /// Whether its loop finds the same tuple all along an axis of the output.
+  [[nodiscard]] bool loops_alike_along(int axis) const;
   /// The arithmetic of its loop, in which a multiply-add is two, or else one for each result.
-  [[nodiscard]] double operations() const {
-    const double each =
-        !loop ? 1 : product_of<double>(loop->extents) * (formula[loop->body].op == Op::multiply ? 2 : 1);
-    return each * static_cast<double>(output->shape.elements());
-  }
-
-  /// Those that are in use.
-  [[nodiscard]] std::vector<const Term*> loads() const {
-    std::vector<const Term*> found;
-    if (formula.terms.empty()) return found;
-    for (const TermId id : formula.reachable({result, loop ? loop->body : result})) {
-      if (formula[id].op == Op::load) found.push_back(&formula[id]);
-    }
-    return found;
-  }
+  [[nodiscard]] double operations() const;
+  /// Those that are in use, in order, as are the loads.
+  [[nodiscard]] std::vector<TermId> terms() const;
+  [[nodiscard]] std::vector<const Term*> loads() const;
+  /// It keeps only the terms and the sources that it still uses.
+  [[nodiscard]] Stage rewritten(const Change& change) const;
 };
 
 }  // namespace gltensor::graph

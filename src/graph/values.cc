@@ -12,4 +12,9 @@ bool Values::overflow_halves() const {
   return *overflow_halves_.keep(std::make_shared<bool>(std::any_of(data<float>(), data<float>() + size(), overflows)));
 }
 
+ValuesPtr Values::derived(const std::string& how, const std::function<ValuesPtr()>& make) const {
+  if (const auto known = derived_.find([&](const Derived& entry) { return entry.first == how; })) return known->second;
+  return derived_.keep(std::make_shared<Derived>(how, make()))->second;
+}
+
 }  // namespace gltensor::graph

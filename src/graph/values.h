@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "core/host_data.h"
@@ -19,8 +21,14 @@ class Values : public HostData {
   [[nodiscard]] bool overflow_halves() const;
   /// Their copies on GPUs, so that each goes up only once.
   [[nodiscard]] const Memo<runtime::Upload>& uploads() const { return uploads_; }
+  /// Other values that are made from these alone, in a way that `how` names. They too are made and uploaded only once.
+  std::shared_ptr<const Values> derived(const std::string& how,
+                                        const std::function<std::shared_ptr<const Values>()>& make) const;
 
  private:
+  using Derived = std::pair<std::string, std::shared_ptr<const Values>>;
+
+  Memo<Derived> derived_;
   Memo<bool> overflow_halves_;
   Memo<runtime::Upload> uploads_;
 };

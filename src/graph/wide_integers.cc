@@ -48,10 +48,7 @@ Expr load_wide(Recorder& recorder, const NodePtr& words, Exprs at) {
 
 /// `node`, computed where and when `original` would have been.
 NodePtr in_place_of(const Node& original, const std::shared_ptr<Node>& node) {
-  node->device = original.device;
-  node->is_gpu_work = original.is_gpu_work;
-  node->varies = original.varies;
-  node->layer = original.layer;
+  node->stand_in_for(original);
   return node;
 }
 
@@ -73,7 +70,7 @@ class Widener {
     intervals_ = intervals_of(formula_, loaded);
     const auto* reduce = node_->as<Reduce>();
     values_ = intervals_[node_->root()];
-    if (reduce) values_ = interval_of_total(reduce->combine, values_, product_of(reduce->loops));
+    if (reduce) values_ = interval_of_total(reduce->combine.op(), values_, product_of(reduce->loops));
     if (node_->type != DataType::int64) values_ = interval_of(node_->type);
   }
 
@@ -99,8 +96,8 @@ class Widener {
       };
       return in_place_of(*node_, graph::reduce(result, reduce->combine, reduce->loops, body, reduce->blocking));
     }
-    if (reduce->combine == Op::add) return sum();
-    return reduce->combine == Op::multiply ? product() : extremum();
+    if (reduce->combine.is(Op::add)) return sum();
+    return reduce->combine.is(Op::multiply) ? product() : extremum();
   }
 
  private:
@@ -148,9 +145,7 @@ class Widener {
   [[nodiscard]] Expr root(Recorder& to, const Exprs& at, const Exprs& counters) const {
     return Rewriter(formula_, to, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
       const Term& term = formula_[id];
-      if (term.op == Op::variable)
-        return term.value < Reduce::kFirstLoopVariable ? at[term.value]
-                                                       : counters[term.value - Reduce::kFirstLoopVariable];
+      if (term.op == Op::variable) return value_of_variable(term, at, counters);
       if (term.op == Op::load) return load(to, term, rewriter.operands(id));
       const Exprs operands = rewriter.operands(id);
       const auto is_wide = [](Expr operand) { return operand.kind() == Kind::wide; };
@@ -211,7 +206,7 @@ class Widener {
       const Expr best = to.load(high, at);
       const Expr competes = equals(high_word(value), best);
       const Expr turned = call(Op::bit_xor, low_word(value), INT32_MIN);
-      return select(competes, turned, identity_of(to, node_->as<Reduce>()->combine, DataType::int32));
+      return select(competes, turned, identity_of(to, node_->as<Reduce>()->combine.op(), DataType::int32));
     });
     return words([&](Recorder& to, const Exprs& at) {
       const Expr best = call(Op::bit_xor, to.load(low, at), INT32_MIN);

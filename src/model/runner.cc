@@ -75,6 +75,25 @@ Runner::Recorded Runner::record(GLContext* context, const std::vector<Tensor>& i
 }
 
 std::shared_ptr<Plan> Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
+  if (suits_latest_plan(context, inputs)) return plans_.front().second;
+  latest_.clear();
+  std::shared_ptr<Plan> plan = find_plan(context, inputs);
+  const auto decides_shapes = [](const TensorInfo& input) { return input.decides_shapes; };
+  if (!plan || std::any_of(network_->inputs.begin(), network_->inputs.end(), decides_shapes)) return plan;
+  latest_device_ = runtime::Access::device(context).get();
+  for (const Tensor& input : inputs) latest_.emplace_back(input.shape(), input.type());
+  return plan;
+}
+
+bool Runner::suits_latest_plan(const GLContext& context, const std::vector<Tensor>& inputs) const {
+  const auto is_alike = [](const std::pair<Shape, DataType>& known, const Tensor& input) {
+    return input && known.first == input.shape() && known.second == input.type();
+  };
+  return !plans_.empty() && !latest_.empty() && latest_device_ == runtime::Access::device(context).get() &&
+         std::equal(latest_.begin(), latest_.end(), inputs.begin(), inputs.end(), is_alike);
+}
+
+std::shared_ptr<Plan> Runner::find_plan(GLContext& context, const std::vector<Tensor>& inputs) {
   const std::optional<Case> wanted = case_of(inputs);
   if (!wanted) return nullptr;
   // A plan keeps its device alive, so no other can have that address meanwhile.

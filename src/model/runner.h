@@ -37,6 +37,8 @@ class Runner {
 
   /// Nothing if shapes depend on so much data that no plan could be used twice.
   [[nodiscard]] std::optional<Case> case_of(const std::vector<Tensor>& inputs) const;
+  [[nodiscard]] bool suits_latest_plan(const GLContext& context, const std::vector<Tensor>& inputs) const;
+  std::shared_ptr<Plan> find_plan(GLContext& context, const std::vector<Tensor>& inputs);
   /// `context` may be null.
   [[nodiscard]] Recorded record(GLContext* context, const std::vector<Tensor>& inputs,
                                 std::vector<Tensor> arguments) const;
@@ -46,6 +48,9 @@ class Runner {
   LayerSet in_fp32_;
   std::size_t max_plans_;
   std::list<std::pair<std::string, std::shared_ptr<Plan>>> plans_;  ///< The latest first.
+  // What that plan was found for, if shapes alone decide. A frame like the last then needs no key.
+  const void* latest_device_ = nullptr;
+  std::vector<std::pair<Shape, DataType>> latest_;
 };
 
 /// The same inputs, such that work on them is done on the GPU even if they are constants. Lists of sizes stay as they

@@ -53,7 +53,8 @@ Tensor activate(const Tensor& x, Activation activation) {
   return x;
 }
 
-graph::Node::Meaning meaning_of(const graph::Node& convolution, const NodePtr& weights) {
+graph::Node::Meaning meaning_of(const graph::Node& convolution, const NodePtr& weights, const Window& window,
+                                std::int64_t groups) {
   // Long loops are split into totals of pieces, and a total has no other input.
   std::vector<int> path;
   const graph::Node* node = &convolution;
@@ -61,7 +62,9 @@ graph::Node::Meaning meaning_of(const graph::Node& convolution, const NodePtr& w
   const std::optional<int> last = node->number_of(weights);
   if (!last) return {};
   path.push_back(*last);
-  return graph::Convolution{std::move(path)};
+  const Sizes ones(window.size.size(), 1);
+  const bool is_plain = groups == 1 && window.stride == ones && window.dilation == ones;
+  return graph::Convolution{std::move(path), is_plain ? std::optional(window.before) : std::nullopt};
 }
 
 NodePtr convolve(const Call& op, const NodePtr& x, const NodePtr& weights, const SlidingWindow& window,
@@ -78,7 +81,7 @@ NodePtr convolve(const Call& op, const NodePtr& x, const NodePtr& weights, const
   };
   const auto node = graph::reduce(result, Op::add, loops_of(kernel[1], window_of(kernel)), product,
                                   blocking_for(result.shape, kernel[1]));
-  if (x != weights && x->shape.elements() > 0) node->meaning = meaning_of(*node, weights);
+  if (x != weights && x->shape.elements() > 0) node->meaning = meaning_of(*node, weights, window.geometry(), groups);
   return node;
 }
 

@@ -198,26 +198,4 @@ Tensor mish(const Tensor& x) {
   return activation("mish", x, [](Expr v) { return v * call(Op::tanh, softplus_of(v)); });
 }
 
-Tensor quantize(const Tensor& x, const Operand& scale, const Tensor& zero_point) {
-  const Call op("quantize");
-  std::vector<NodePtr> nodes = op.nodes({x, scale}, Accepts::floats);
-  const NodePtr zero = nodes.emplace_back(op.node(zero_point));
-  if (zero->type != DataType::int8 && zero->type != DataType::uint8 && zero->type != DataType::int16) {
-    op.fail(ErrorCode::type_mismatch, "the zero point must be int8, uint8 or int16, but is {} {}", zero->shape,
-            zero->type);
-  }
-  return op.elementwise(nodes, zero->type, [&](const Exprs& v) {
-    const auto bound = [&](Op combine) { return to_float(graph::identity_of(*v[0].builder, combine, zero->type)); };
-    return clamp(call(Op::round, v[0] / v[1]) + to_float(v[2]), bound(Op::maximum), bound(Op::minimum));
-  });
-}
-
-Tensor dequantize(const Tensor& x, const Operand& scale, const Operand& zero_point) {
-  const Call op("dequantize");
-  std::vector<NodePtr> nodes = op.nodes({x, zero_point}, Accepts::numbers);
-  const NodePtr factor =
-      nodes.emplace_back(op.node(tensor(op.node_or_number(scale, DataType::float32)), Accepts::floats));
-  return op.elementwise(nodes, factor->type, [](const Exprs& v) { return to_float(v[0] - v[1]) * v[2]; });
-}
-
 }  // namespace gltensor

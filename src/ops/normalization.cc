@@ -18,6 +18,13 @@ Expr scaled(Recorder& recorder, Expr value, const NodePtr& scale, const NodePtr&
 
 Expr inverse_deviation(Expr variance, float epsilon) { return 1 / call(Op::sqrt, variance + epsilon); }
 
+/// From `moments`, the mean and what a distance from it is multiplied by.
+NodePtr centres_and_factors(const NodePtr& moments, std::int64_t count, float epsilon) {
+  return map_members(moments, 2, [&](const State& found) {
+    return State{found[1], inverse_deviation(found[2] / count, epsilon)};
+  });
+}
+
 Tensor normalize_groups(const Call& op, const NodePtr& x, std::int64_t groups, const Tensor& scale, const Tensor& bias,
                         float epsilon) {
   const Shape& shape = x->shape;
@@ -29,29 +36,18 @@ Tensor normalize_groups(const Call& op, const NodePtr& x, std::int64_t groups, c
 
   Sizes loops(shape.begin() + 1, shape.end());
   loops[0] /= groups;
-  const graph::Result statistic{op.name(), {shape[0], groups}, DataType::float32, true};
-  const std::int64_t count = shape.elements() / statistic.shape.elements();
-  const auto average = [&](const std::function<Expr(Recorder&, Expr, const Exprs&)>& summand, const auto& then) {
-    const NodePtr sum =
-        graph::reduce(statistic, Op::add, loops, [&](Recorder& recorder, const Exprs& at, Exprs counters) {
-          counters[0] = at[1] * loops[0] + counters[0];
-          counters.insert(counters.begin(), at[0]);
-          return summand(recorder, recorder.load(x, counters), at);
-        });
-    return graph::map(statistic,
-                      [&](Recorder& recorder, const Exprs& at) { return then(recorder.load(sum, at) / count); });
+  const auto element = [&](Recorder& recorder, const Exprs& at, Exprs counters) {
+    counters[0] = at[2] * loops[0] + counters[0];
+    counters.insert(counters.begin(), at[1]);
+    return member_at(at, moments_of(recorder.load(x, counters)));
   };
-  const NodePtr centre =
-      average([](Recorder& /*recorder*/, Expr value, const Exprs& /*at*/) { return value; }, std::identity());
-  const NodePtr factor = average(
-      [&](Recorder& recorder, Expr value, const Exprs& at) {
-        const Expr distance = value - recorder.load(centre, at);
-        return distance * distance;
-      },
-      [&](Expr variance) { return inverse_deviation(variance, epsilon); });
+  const NodePtr found = graph::reduce({op.name(), op.shape({3, shape[0], groups}), DataType::float32, true},
+                                      graph::Combiner(moments()), loops, element);
+  const NodePtr statistics = centres_and_factors(found, product_of(loops), epsilon);
   return tensor(op.map(sizes_of(shape), x->type, [&](Recorder& recorder, const Exprs& at) {
-    const Exprs group{at[0], quotient(at[1], loops[0])};
-    const Expr standard = (recorder.load(x, at) - recorder.load(centre, group)) * recorder.load(factor, group);
+    const Expr value = recorder.load(x, at);
+    const State group = load_members(recorder, statistics, {at[0], quotient(at[1], loops[0])});
+    const Expr standard = (value - group[0]) * group[1];
     return scaled(recorder, standard, gain, offset, {at[1]});
   }));
 }
@@ -111,12 +107,13 @@ Tensor layer_norm(const Tensor& x, const Tensor& scale, const Tensor& bias, int 
   Sizes axes(node->shape.rank() - op.axis(axis, node->shape));
   std::iota(axes.begin(), axes.end(), -count_of(axes));
   const Statistics statistics(op, node, axes);
-  const NodePtr centre = statistics.mean();
-  const NodePtr factor = statistics.derive({statistics.variance(centre)}, DataType::float32,
-                                           [&](const Exprs& v) { return inverse_deviation(v[0], epsilon); });
+  const NodePtr found = statistics.accumulate(moments(), DataType::float32,
+                                              [](Expr value, const Exprs& /*at*/) { return moments_of(value); });
+  const NodePtr rows = centres_and_factors(found, statistics.count(), epsilon);
   return tensor(op.map(sizes_of(node->shape), node->type, [&](Recorder& recorder, const Exprs& at) {
-    return scaled(recorder, (recorder.load(node, at) - recorder.load(centre, at)) * recorder.load(factor, at), gain,
-                  offset, at);
+    const Expr value = recorder.load(node, at);
+    const State row = statistics.members(recorder, rows, at);
+    return scaled(recorder, (value - row[0]) * row[1], gain, offset, at);
   }));
 }
 

@@ -17,6 +17,11 @@ NodePtr pool(const Call& op, const NodePtr& x, const SlidingWindow& window, Op c
   return graph::reduce(result, combine, window.geometry().size, body, {.lanes = x->shape[1] > 1 ? 1 : -1});
 }
 
+/// Whether `value` is the extremum `best` of some values, which is NaN if any of them is.
+Expr attains(Expr value, Expr best) {
+  return value.kind() == Kind::floating ? equals(value, best) || call(Op::is_nan, value) : equals(value, best);
+}
+
 NodePtr maxima(const Call& op, const NodePtr& x, const SlidingWindow& window, bool keeps_fp32) {
   return pool(op, x, window, Op::maximum, x->type, keeps_fp32,
               [&](Recorder& recorder, const Exprs& /*at*/, const Exprs& source) { return recorder.load(x, source); });

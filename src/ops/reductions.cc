@@ -1,5 +1,7 @@
 #include "gltensor/runtime/reductions.h"
 
+#include <cmath>
+
 #include "ops/statistics.h"
 
 namespace gltensor {
@@ -19,17 +21,40 @@ Tensor plain(std::string_view name, Op combine, const Tensor& x, Accepts accepts
   return statistics.finish(statistics.reduce(combine), x.type(), options.keep_dims);
 }
 
-// Finds the best value, and then the first or last place that has it.
-Tensor position_of(const Call& op, Op best_of, const Tensor& x, int axis, const ArgOptions& options) {
-  const Statistics statistics(op, materialized(op.node(x, Accepts::numbers)), axis);
+Tensor position_of(const Call& op, bool largest, const Tensor& x, int axis, const ArgOptions& options) {
+  const Statistics statistics(op, op.node(x, Accepts::numbers), axis);
   axis = op.axis(axis, x.shape());
-  if (statistics.count() == 0) op.fail(ErrorCode::shape_mismatch, "axis {} of {} is empty", axis, x.shape());
-  const NodePtr best = statistics.reduce(best_of);
-  const auto candidate = [&](Recorder& recorder, Expr value, const Exprs& at) {
-    return select(attains(value, recorder.load(best, at)), at[axis], options.last ? 0 : statistics.count() - 1);
+  const std::int64_t last = statistics.count() - 1;
+  if (last < 0) op.fail(ErrorCode::shape_mismatch, "axis {} of {} is empty", axis, x.shape());
+  const auto in_order = [&](Expr position) { return options.last ? last - position : position; };
+  const auto entry = [&](Expr value, const Exprs& at) {
+    Exprs words = sort_key(value, x.type(), largest, Nans::first);
+    words.push_back(in_order(at[axis]));
+    return words;
   };
-  return statistics.finish(statistics.reduce(options.last ? Op::maximum : Op::minimum, DataType::int64, candidate),
-                           DataType::int64, options.keep_dims);
+  const NodePtr best = statistics.accumulate(first_entries(1, key_words(x.type()) + 1), DataType::int32, entry);
+  const auto position = [&](const State& words) { return in_order(clamp(words.back(), 0, last)); };
+  return statistics.finish(statistics.from_members(best, DataType::int64, position), DataType::int64,
+                           options.keep_dims);
+}
+
+NodePtr exponentials_over(const Statistics& statistics) {
+  return statistics.accumulate(exponentials(), DataType::float32,
+                               [](Expr value, const Exprs& /*at*/) { return exponentials_of(value); });
+}
+
+/// `finish(x - maximum, summary(sum))`, where the sum is of `exp(x - maximum)`.
+Tensor normalize_exponentials(std::string_view name, const Tensor& x, int axis, Expr (*summary)(Expr sum),
+                              Expr (*finish)(Expr below, Expr summary)) {
+  const Statistics statistics = over(name, x, Accepts::floats, axis);
+  const NodePtr rows = map_members(exponentials_over(statistics), 2, [&](const State& found) {
+    return State{found[0], select(call(Op::is_inf, found[0]), NAN, summary(found[1]))};
+  });
+  return tensor(Call(name).map(sizes_of(x.shape()), x.type(), [&](Recorder& recorder, const Exprs& at) {
+    const Expr value = recorder.load(statistics.input(), at);
+    const State row = statistics.members(recorder, rows, at);
+    return finish(value - row[0], row[1]);
+  }));
 }
 
 }  // namespace
@@ -54,7 +79,10 @@ Tensor mean(const Tensor& x, const Ints& axes, const ReduceOptions& options) {
 
 Tensor variance(const Tensor& x, const Ints& axes, const ReduceOptions& options) {
   const Statistics statistics = over("variance", x, Accepts::floats, axes);
-  return statistics.finish(statistics.variance(statistics.mean()), x.type(), options.keep_dims);
+  const NodePtr found = statistics.accumulate(moments(), DataType::float32,
+                                              [](Expr value, const Exprs& /*at*/) { return moments_of(value); });
+  const auto spread = [&](const State& members) { return members[2] / statistics.count(); };
+  return statistics.finish(statistics.from_members(found, DataType::float32, spread), x.type(), options.keep_dims);
 }
 
 Tensor l2_norm(const Tensor& x, const Ints& axes, const ReduceOptions& options) {
@@ -68,38 +96,28 @@ Tensor l2_norm(const Tensor& x, const Ints& axes, const ReduceOptions& options) 
 
 Tensor log_sum_exp(const Tensor& x, const Ints& axes, const ReduceOptions& options) {
   const Statistics statistics = over("log_sum_exp", x, Accepts::floats, axes);
-  // An infinite maximum cannot be subtracted from itself.
-  const NodePtr shift = statistics.derive({statistics.reduce(Op::maximum)}, DataType::float32,
-                                          [](const Exprs& v) { return select(call(Op::is_inf, v[0]), 0, v[0]); });
-  const NodePtr total = statistics.derive({statistics.sum_of_exp(shift), shift}, x.type(),
-                                          [](const Exprs& v) { return call(Op::log, v[0]) + v[1]; });
+  const NodePtr total = statistics.from_members(exponentials_over(statistics), x.type(),
+                                                [](const State& found) { return call(Op::log, found[1]) + found[0]; });
   return statistics.finish(total, x.type(), options.keep_dims);
 }
 
 Tensor softmax(const Tensor& x, int axis) {
-  const Statistics statistics = over("softmax", x, Accepts::floats, axis);
-  const NodePtr top = statistics.reduce(Op::maximum);
-  const NodePtr share =
-      statistics.derive({statistics.sum_of_exp(top)}, DataType::float32, [](const Exprs& v) { return 1 / v[0]; });
-  return Call("softmax").elementwise({statistics.input(), top, share}, x.type(),
-                                     [](const Exprs& v) { return call(Op::exp, v[0] - v[1]) * v[2]; });
+  return normalize_exponentials(
+      "softmax", x, axis, [](Expr sum) { return 1 / sum; },
+      [](Expr below, Expr share) { return call(Op::decay, below) * share; });
 }
 
 Tensor log_softmax(const Tensor& x, int axis) {
-  const Statistics statistics = over("log_softmax", x, Accepts::floats, axis);
-  const NodePtr top = statistics.reduce(Op::maximum);
-  const NodePtr excess = statistics.derive({statistics.sum_of_exp(top)}, DataType::float32,
-                                           [](const Exprs& v) { return call(Op::log, v[0]); });
-  return Call("log_softmax").elementwise({statistics.input(), top, excess}, x.type(), [](const Exprs& v) {
-    return v[0] - v[1] - v[2];
-  });
+  return normalize_exponentials(
+      "log_softmax", x, axis, [](Expr sum) { return call(Op::log, sum); },
+      [](Expr below, Expr excess) { return below - excess; });
 }
 
 Tensor argmax(const Tensor& x, int axis, const ArgOptions& options) {
-  return position_of(Call("argmax"), Op::maximum, x, axis, options);
+  return position_of(Call("argmax"), true, x, axis, options);
 }
 Tensor argmin(const Tensor& x, int axis, const ArgOptions& options) {
-  return position_of(Call("argmin"), Op::minimum, x, axis, options);
+  return position_of(Call("argmin"), false, x, axis, options);
 }
 
 }  // namespace gltensor

@@ -14,20 +14,26 @@ Statistics::Statistics(const Call& op, NodePtr x, const Ints& axes)
   }
 }
 
-std::int64_t Statistics::count() const {
-  std::int64_t count = 1;
-  for (const int axis : axes_) count *= x_->shape[axis];
-  return count;
+Sizes Statistics::loops() const {
+  Sizes extents;
+  for (const int axis : axes_) extents.push_back(x_->shape[axis]);
+  return extents;
 }
 
+template <class T>
+std::vector<T> Statistics::others(std::vector<T> all) const {
+  for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) all.erase(all.begin() + *axis);
+  return all;
+}
+
+std::int64_t Statistics::count() const { return product_of(loops()); }
+
 NodePtr Statistics::reduce(Op combine, DataType type, const Summand& summand) const {
-  Sizes loops;
-  for (const int axis : axes_) loops.push_back(x_->shape[axis]);
   const auto body = [&](Recorder& recorder, Exprs at, const Exprs& counters) {
     for (std::size_t i = 0; i < axes_.size(); ++i) at[axes_[i]] = counters[i];
     return summand(recorder, recorder.load(x_, at), at);
   };
-  return graph::reduce({op_.name(), Shape(kept_), type, true}, combine, loops, body);
+  return graph::reduce({op_.name(), Shape(kept_), type, true}, combine, loops(), body);
 }
 
 NodePtr Statistics::reduce(Op combine) const {
@@ -42,18 +48,25 @@ NodePtr Statistics::mean() const {
   return derive({sum}, type, [&](const Exprs& v) { return v[0] / count(); });
 }
 
-NodePtr Statistics::variance(const NodePtr& mean) const {
-  // About the mean, since the mean of squares less the squared mean cancels.
-  const NodePtr sum = reduce(Op::add, DataType::float32, [&](Recorder& recorder, Expr value, const Exprs& at) {
-    const Expr distance = value - recorder.load(mean, at);
-    return distance * distance;
-  });
-  return derive({sum}, DataType::float32, [&](const Exprs& v) { return v[0] / count(); });
+NodePtr Statistics::accumulate(graph::Tuple tuple, DataType type, const StateOf& state_of) const {
+  Sizes sizes = others(kept_);
+  sizes.insert(sizes.begin(), std::ssize(tuple.empty));
+  const auto body = [&](Recorder& recorder, const Exprs& at, const Exprs& counters) {
+    Exprs element(at.begin() + 1, at.end());
+    for (std::size_t i = 0; i < axes_.size(); ++i) element.insert(element.begin() + axes_[i], counters[i]);
+    return member_at(at, state_of(recorder.load(x_, element), element));
+  };
+  return graph::reduce({op_.name(), op_.shape(sizes), type, true}, graph::Combiner(std::move(tuple)), loops(), body);
 }
 
-NodePtr Statistics::sum_of_exp(const NodePtr& shift) const {
-  return reduce(Op::add, DataType::float32, [&](Recorder& recorder, Expr value, const Exprs& at) {
-    return call(Op::exp, value - recorder.load(shift, at));
+State Statistics::members(Recorder& recorder, const NodePtr& tuples, Exprs at) const {
+  return load_members(recorder, tuples, others(std::move(at)));
+}
+
+NodePtr Statistics::from_members(const NodePtr& tuples, DataType type,
+                                 const std::function<Expr(const State&)>& function) const {
+  return graph::map({op_.name(), Shape(kept_), type, true}, [&](Recorder& recorder, const Exprs& at) {
+    return graph::as_type(function(members(recorder, tuples, at)), type);
   });
 }
 
@@ -69,9 +82,7 @@ NodePtr Statistics::derive(const std::vector<NodePtr>& statistics, DataType type
 Tensor Statistics::finish(const NodePtr& statistic, DataType type, bool keep_dims) const {
   const NodePtr typed =
       statistic->type == type ? statistic : derive({statistic}, type, [](const Exprs& v) { return v[0]; });
-  Sizes sizes = kept_;
-  for (auto axis = axes_.rbegin(); !keep_dims && axis != axes_.rend(); ++axis) sizes.erase(sizes.begin() + *axis);
-  return tensor(graph::reshaped(typed, Shape(sizes)));
+  return tensor(graph::reshaped(typed, Shape(keep_dims ? kept_ : others(kept_))));
 }
 
 }  // namespace gltensor::ops

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/support.h"
+#include "ops/tuples.h"
 
 namespace gltensor::ops {
 
@@ -11,6 +11,9 @@ class Statistics {
   /// What is combined, from an element of the tensor and its coordinates.
   using Summand = std::function<Expr(Recorder& recorder, Expr value, const Exprs& at)>;
 
+  /// The same for a tuple.
+  using StateOf = std::function<State(Expr value, const Exprs& at)>;
+
   /// No axes means all.
   Statistics(const Call& op, NodePtr x, const Ints& axes);
 
@@ -20,9 +23,14 @@ class Statistics {
   [[nodiscard]] NodePtr reduce(Op combine, DataType type, const Summand& summand) const;
   [[nodiscard]] NodePtr reduce(Op combine) const;
   [[nodiscard]] NodePtr mean() const;
-  [[nodiscard]] NodePtr variance(const NodePtr& mean) const;
-  /// The sum of `exp(x - shift)`.
-  [[nodiscard]] NodePtr sum_of_exp(const NodePtr& shift) const;
+
+  /// Its first axis counts the members, and the rest are those that are not reduced.
+  [[nodiscard]] NodePtr accumulate(graph::Tuple tuple, DataType type, const StateOf& state_of) const;
+  /// The members of such a tensor that belong to an element of the input.
+  [[nodiscard]] State members(Recorder& recorder, const NodePtr& tuples, Exprs at) const;
+  /// A statistic that `function` makes from them.
+  [[nodiscard]] NodePtr from_members(const NodePtr& tuples, DataType type,
+                                     const std::function<Expr(const State&)>& function) const;
 
   /// A statistic that `function` makes from others.
   [[nodiscard]] NodePtr derive(const std::vector<NodePtr>& statistics, DataType type,
@@ -31,6 +39,11 @@ class Statistics {
   [[nodiscard]] Tensor finish(const NodePtr& statistic, DataType type, bool keep_dims) const;
 
  private:
+  [[nodiscard]] Sizes loops() const;
+  /// Coordinates without those of the reduced axes.
+  template <class T>
+  [[nodiscard]] std::vector<T> others(std::vector<T> all) const;
+
   Call op_;
   NodePtr x_;
   std::vector<int> axes_;

@@ -80,11 +80,6 @@ NodePtr materialized(const NodePtr& x);
 /// The type in which values of `type` are accumulated.
 inline DataType accumulator_type(DataType type) { return is_floating(type) ? DataType::float32 : type; }
 
-/// Whether `value` is the extremum `best` of some values, which is NaN if any of them is.
-inline Expr attains(Expr value, Expr best) {
-  return value.kind() == Kind::floating ? equals(value, best) || call(Op::is_nan, value) : equals(value, best);
-}
-
 /// The element that `index` shows of an axis of `size`. For a constant border that is `index`, which may be outside.
 Expr bordered(Expr index, std::int64_t size, Border border);
 

@@ -2,21 +2,18 @@
 #include <bit>
 
 #include "gltensor/runtime/reductions.h"
-#include "ops/support.h"
+#include "ops/statistics.h"
 
 namespace gltensor {
 namespace {
 
 using namespace ops;
 
-/// Integers in the same order, which are far cheaper to compare. NaN is above every number, and the zeros are equal.
+/// Integers in the same order, which are far cheaper to compare.
 NodePtr sort_keys(const Call& op, const NodePtr& x) {
   if (!is_floating(x->type)) return x;
   const auto key = [&](Recorder& recorder, const Exprs& at) {
-    const Expr value = recorder.load(x, at);
-    const Expr bits = call(Op::float_bits, value);
-    const Expr size = call(Op::bit_and, bits, INT32_MAX);
-    return select(call(Op::is_nan, value), INT32_MAX, select(bits < 0, -size, size));
+    return sort_key(recorder.load(x, at), x->type, false, Nans::highest)[0];
   };
   return op.map(sizes_of(x->shape), DataType::int32, key, Form::stored);
 }
@@ -111,11 +108,31 @@ Tensor select_in_rounds(const Call& op, NodePtr keys, int axis, std::int64_t k, 
   }
 }
 
+/// One sweep, which carries the best `k` so far.
+Tensor select_by_tuple(const Call& op, const NodePtr& values, int axis, int k, bool descending) {
+  const int words = key_words(values->type) + 1;
+  const Statistics statistics(op, values, axis);
+  const NodePtr best =
+      statistics.accumulate(first_entries(k, words), DataType::int32, [&](Expr value, const Exprs& at) {
+        Exprs entry = sort_key(value, values->type, descending, Nans::highest);
+        entry.push_back(at[axis]);
+        return first_entries_of(entry, k);
+      });
+  Sizes sizes = sizes_of(values->shape);
+  sizes[axis] = k;
+  return tensor(op.map(sizes, DataType::int64, [&](Recorder& recorder, Exprs at) {
+    const Expr member = at[axis] * words + (words - 1);
+    at.erase(at.begin() + axis);
+    at.insert(at.begin(), member);
+    return clamp(recorder.load(best, at), 0, values->shape[axis] - 1);
+  }));
+}
+
 Tensor best_positions(const Call& op, const NodePtr& values, int axis, std::int64_t k, bool largest) {
-  // Past this, sorting the whole axis is less work.
+  // Past the first a shader is too long, and past the second, sorting the whole axis is less work.
+  constexpr std::int64_t kMostForTuple = 6;
   constexpr std::int64_t kMostForRounds = 64;
-  // The best one needs no ranks, unless a NaN has to lose.
-  if (k == 1 && largest) return argmax(tensor(values), axis, {.keep_dims = true});
+  if (k > 0 && k <= kMostForTuple) return select_by_tuple(op, values, axis, static_cast<int>(k), largest);
   const NodePtr keys = sort_keys(op, values);
   if (k > 0 && k <= kMostForRounds) return select_in_rounds(op, keys, axis, k, largest);
   return slice(tensor(Sorter(op, keys, axis, largest).run()), {.axis = axis, .stop = k});

@@ -21,25 +21,38 @@ TexturePtr Executable::lease_for(std::size_t tensor) const {
   return device_.service<TexturePool>().lease(storages_[tensors_[tensor].texture], tensors_[tensor].layout.extent());
 }
 
-TexturePtr Executable::output_texture(std::size_t output) {
-  std::vector<TexturePtr>& spares = spare_outputs_[output];
-  const auto unheld =
-      std::find_if(spares.begin(), spares.end(), [](const TexturePtr& t) { return t.use_count() == 1; });
-  if (unheld != spares.end()) return *unheld;
-  TexturePtr texture = lease_for(outputs_[output]);
-  if (spares.size() < kMostOutputSets) spares.push_back(texture);
-  return texture;
+graph::NodePtr Executable::node_for(std::size_t output, TexturePtr texture) const {
+  const compiler::Blueprint::StoredTensor& tensor = tensors_[outputs_[output]];
+  // Floats that went into an 8-bit texture are bytes now.
+  const DataType stored = texture->storage().value_type;
+  const DataType type = is_floating(tensor.type) && !is_floating(stored) ? stored : tensor.type;
+  return resident_node(std::move(texture), tensor.layout, type, tensor.holds_words);
 }
 
-Pass::Sources Executable::sources_of(const Pass& pass) {
-  Pass::Sources sources;
-  sources.reserve(pass.spec().sources.size());
-  for (const std::size_t source : pass.spec().sources) sources.push_back(texture_of(source).get());
-  return sources;
+void Executable::take_output(std::size_t output, const TexturePtr& destination) {
+  std::vector<graph::NodePtr>& spares = spare_outputs_[output];
+  graph::NodePtr& result = results_[output];
+  if (destination) {
+    result = node_for(output, destination);
+  } else if (const auto unheld = std::find_if(spares.begin(), spares.end(), is_held_once); unheld != spares.end()) {
+    result = *unheld;
+  } else {
+    result = node_for(output, lease_for(outputs_[output]));
+    if (spares.size() < kMostOutputSets) spares.push_back(result);
+  }
+  texture_of(outputs_[output]) = resident_of(*result)->texture;
+}
+
+void Executable::connect(Pass& pass) {
+  const std::vector<std::size_t>& sources = pass.spec().sources;
+  for (std::size_t i = 0; i < sources.size(); ++i) pass.set_source(i, texture_of(sources[i]).get());
+  pass.set_output(*texture_of(pass.spec().output));
 }
 
 void Executable::drop_ends() {
   running_ = false;
+  given_.clear();
+  std::fill(results_.begin(), results_.end(), nullptr);
   for (const std::size_t output : outputs_) texture_of(output).reset();
   for (const std::optional<std::size_t>& input : inputs_) {
     if (input) texture_of(*input).reset();
@@ -61,8 +74,8 @@ std::size_t Executable::gpu_bytes() const {
   std::set<const gl::Buffer*> buffers;
   for (const TexturePtr& texture : textures_) textures.insert(texture.get());
   for (const TexturePtr& texture : staging_) textures.insert(texture.get());
-  for (const std::vector<TexturePtr>& spares : spare_outputs_) {
-    for (const TexturePtr& spare : spares) textures.insert(spare.get());
+  for (const std::vector<graph::NodePtr>& spares : spare_outputs_) {
+    for (const graph::NodePtr& spare : spares) textures.insert(resident_of(*spare)->texture.get());
   }
   for (const Pass& pass : passes_) buffers.insert(pass.weights());
   std::size_t bytes = 0;
@@ -81,22 +94,18 @@ Executable::Run::Run(Executable& executable, const std::function<TexturePtr(std:
     : Run(executable) {
   for (std::size_t i = 0; i < executable.inputs_.size(); ++i) {
     if (const std::optional<std::size_t> input = executable.inputs_[i]) {
-      inputs_.push_back({executable.texture_of(*input) = texture_of_input(i), {}});
+      executable.given_.push_back({executable.texture_of(*input) = texture_of_input(i), {}});
     }
   }
-  for (std::size_t i = 0; i < executable.outputs_.size(); ++i) {
-    const bool is_given = i < destinations.size() && destinations[i];
-    executable.texture_of(executable.outputs_[i]) = is_given ? destinations[i] : executable.output_texture(i);
-  }
+  for (std::size_t i = 0; i < executable.outputs_.size(); ++i)
+    executable.take_output(i, i < destinations.size() ? destinations[i] : nullptr);
   executable.check_destinations(destinations);
   if (!executable.prepared_) executable.prepare_passes();
+  for (const std::size_t pass : executable.open_passes_) executable.connect(executable.passes_[pass]);
 }
 
 Executable::Run::Run(Run&& other) noexcept
-    : executable_(std::exchange(other.executable_, nullptr)),
-      inputs_(std::move(other.inputs_)),
-      pass_(other.pass_),
-      cursor_(other.cursor_) {}
+    : executable_(std::exchange(other.executable_, nullptr)), pass_(other.pass_), cursor_(other.cursor_) {}
 
 Executable::Run::~Run() {
   if (executable_) executable_->drop_ends();
@@ -105,39 +114,36 @@ Executable::Run::~Run() {
 bool Executable::Run::advance(std::int64_t work, const PassRunner& runner) {
   Executable& executable = *executable_;
   for (const Resident& resident : executable.borrowed_) resident.check_unchanged();
-  for (const Resident& resident : inputs_) resident.check_unchanged();
+  for (const Resident& resident : executable.given_) resident.check_unchanged();
+  const gl::Bindings::Batch batch(executable.device_.bindings());
   Pass::Budget budget{work};
-  // Each flush leaves a gap in the GPU's work, so they get ever rarer.
-  std::size_t next_flush = pass_ + 2;
+  // The GPU starts as soon as it has something worth starting on. Each flush leaves a gap in its work, so they get ever
+  // rarer.
+  constexpr double kFirstFlush = 10;  // microseconds
+  constexpr double kGrowth = 1.8;
+  double time = 0;
+  double next_flush = kFirstFlush;
   for (; pass_ < executable.passes_.size(); ++pass_) {
-    if (pass_ == next_flush && executable.device_.traits().waits_for_flush) {
+    if (time >= next_flush && executable.device_.traits().waits_for_flush) {
       executable.device_.flush();
-      next_flush = pass_ * 2;
+      next_flush = time * kGrowth;
     }
-    const Pass& pass = executable.passes_[pass_];
+    Pass& pass = executable.passes_[pass_];
     bool done = false;
-    const auto draw = [&] {
-      done = pass.run(executable.sources_of(pass), *executable.texture_of(pass.spec().output), cursor_, budget);
-    };
+    const auto draw = [&] { done = pass.run(cursor_, budget); };
     blame(pass.spec().name, [&] { runner ? runner(draw) : draw(); });
     if (!done) break;
     cursor_ = {};
+    time += pass.spec().time;
   }
   executable.device_.check("running a plan");
   return pass_ == executable.passes_.size();
 }
 
-std::vector<graph::NodePtr> Executable::Run::outputs() const {
-  std::vector<graph::NodePtr> outputs;
-  for (const std::size_t output : executable_->outputs_) {
-    const compiler::Blueprint::StoredTensor& tensor = executable_->tensors_[output];
-    const TexturePtr& texture = executable_->texture_of(output);
-    // Floats that went into an 8-bit texture are bytes now.
-    const DataType stored = texture->storage().value_type;
-    const DataType type = is_floating(tensor.type) && !is_floating(stored) ? stored : tensor.type;
-    outputs.push_back(resident_node(texture, tensor.layout, type, tensor.holds_words));
-  }
-  return outputs;
+graph::NodePtr Executable::Run::output(std::size_t output) const {
+  const graph::NodePtr& result = executable_->results_[output];
+  resident_of(*result)->accept_writes();
+  return result;
 }
 
 }  // namespace gltensor::runtime

@@ -29,13 +29,12 @@ class Executable {
 
     /// Draws up to `work`, and returns whether all is drawn.
     bool advance(std::int64_t work, const PassRunner& runner = {});
-    [[nodiscard]] std::vector<graph::NodePtr> outputs() const;
+    [[nodiscard]] graph::NodePtr output(std::size_t output) const;
 
    private:
     explicit Run(Executable& executable);
 
     Executable* executable_;  // null once it is moved from
-    std::vector<Resident> inputs_;
     std::size_t pass_ = 0;
     Pass::Cursor cursor_;
   };
@@ -61,10 +60,11 @@ class Executable {
   void prepare_passes();
   TexturePtr& texture_of(std::size_t tensor) { return textures_[tensors_[tensor].texture]; }
   [[nodiscard]] TexturePtr lease_for(std::size_t tensor) const;
-  TexturePtr output_texture(std::size_t output);
+  void take_output(std::size_t output, const TexturePtr& destination);
+  [[nodiscard]] graph::NodePtr node_for(std::size_t output, TexturePtr texture) const;
   void check_destinations(const std::vector<TexturePtr>& destinations);
   void drop_ends();
-  [[nodiscard]] Pass::Sources sources_of(const Pass& pass);
+  void connect(Pass& pass);
 
   gl::Device& device_;
   std::vector<compiler::Blueprint::StoredTensor> tensors_;
@@ -76,7 +76,13 @@ class Executable {
   std::vector<TexturePtr> textures_;
   std::vector<Resident> borrowed_;  // which must stay as they are
   std::vector<TexturePtr> staging_;
-  std::vector<std::vector<TexturePtr>> spare_outputs_;
+  std::vector<bool> is_fixed_;  // for each texture: whether it is the executable's own, and the same in every run
+  std::vector<std::size_t> open_passes_;  // those with any other
+  // For each output, the tensors of earlier runs. One that the caller has dropped serves again, with its texture.
+  std::vector<std::vector<graph::NodePtr>> spare_outputs_;
+  // Of the run in progress.
+  std::vector<Resident> given_;
+  std::vector<graph::NodePtr> results_;
   bool prepared_ = false;
   bool running_ = false;
 };

@@ -53,7 +53,8 @@ class ProgramWriter {
       const Blueprint::Texture& texture = blueprint_.texture_of(source);
       wanted.inputs.push_back({gl::glsl::read_as(storage_of(texture.storage)), texture.extent.layers > 1});
     }
-    wanted.outputs.assign(blueprint_.tensors[pass.output].layout.planes(),
+    const compiler::Layout& layout = blueprint_.tensors[pass.output].layout;
+    wanted.outputs.assign(layout.first_layer() + layout.planes(),
                           gl::glsl::written_as(storage_of(blueprint_.texture_of(pass.output).storage)));
     auto& known = written_[pass.shader];
     for (const auto& [specialization, program] : known) {

@@ -1,4 +1,5 @@
 // The part of Executable that makes a blueprint's GL objects.
+#include <algorithm>
 #include <numeric>
 
 #include "runtime/executable.h"
@@ -29,7 +30,8 @@ Executable::Executable(gl::Device& device, const Blueprint& blueprint)
       inputs_(blueprint.inputs),
       outputs_(blueprint.outputs),
       staging_(inputs_.size()),
-      spare_outputs_(outputs_.size()) {
+      spare_outputs_(outputs_.size()),
+      results_(outputs_.size()) {
   add_passes(blueprint);
   add_textures(blueprint);
 }
@@ -54,6 +56,9 @@ void Executable::add_textures(const Blueprint& blueprint) {
       blueprint.prelude ? run_once(device_, *blueprint.prelude) : std::vector<graph::NodePtr>();
   for (const auto& [storage, extent, contents] : blueprint.textures) {
     storages_.push_back(storage);
+    is_fixed_.push_back(std::holds_alternative<Blueprint::Scratch>(contents) ||
+                        std::holds_alternative<Blueprint::Uploaded>(contents) ||
+                        std::holds_alternative<Blueprint::Precomputed>(contents));
     TexturePtr& texture = textures_.emplace_back();
     if (const auto* values = std::get_if<Blueprint::Uploaded>(&contents)) {
       texture = uploaded(device_, *values, storage);
@@ -76,7 +81,8 @@ void Executable::make_ready() {
     const Blueprint::StoredTensor& tensor = tensors_[*input];
     upload(HostData(tensor.type, tensor.layout.shape.elements()), tensor.layout, *staging_[i]);
   }
-  for (std::size_t i = 0; i < outputs_.size(); ++i) texture_of(outputs_[i]) = output_texture(i);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) take_output(i, nullptr);
+  given_.reserve(inputs_.size());
   prepare_passes();
   // Poisoning needs framebuffers of its own.
   for (const Pass& pass : passes_) poison(*texture_of(pass.spec().output));
@@ -85,11 +91,16 @@ void Executable::make_ready() {
 
 void Executable::prepare_passes() {
   // All are submitted before any is waited for, so that a driver can compile them side by side.
-  for (const Pass& pass : passes_) {
-    blame(pass.spec().name, [&] { pass.submit(sources_of(pass), *texture_of(pass.spec().output)); });
+  for (Pass& pass : passes_) {
+    connect(pass);
+    blame(pass.spec().name, [&] { pass.submit(); });
   }
-  for (const Pass& pass : passes_) {
-    blame(pass.spec().name, [&] { pass.prepare(sources_of(pass), *texture_of(pass.spec().output)); });
+  const auto is_fixed = [&](std::size_t tensor) { return is_fixed_[tensors_[tensor].texture]; };
+  for (std::size_t i = 0; i < passes_.size(); ++i) {
+    const Blueprint::Pass& spec = passes_[i].spec();
+    const bool for_good = is_fixed(spec.output) && std::all_of(spec.sources.begin(), spec.sources.end(), is_fixed);
+    blame(spec.name, [&] { passes_[i].prepare(for_good); });
+    if (!for_good) open_passes_.push_back(i);
   }
   prepared_ = true;
 }
@@ -108,7 +119,9 @@ std::vector<graph::NodePtr> run_once(gl::Device& device, const Blueprint& bluepr
     Executable executable(device, blueprint);
     Executable::Run run(executable, {}, destinations);
     run.advance(INT64_MAX);
-    return run.outputs();
+    std::vector<graph::NodePtr> outputs;
+    for (std::size_t i = 0; i < blueprint.outputs.size(); ++i) outputs.push_back(run.output(i));
+    return outputs;
   });
 }
 

@@ -15,6 +15,7 @@ gl::glsl::Adaptations kernel_adaptations(const DriverTraits& traits, bool debug)
   // A kernel's inputs all have the nearest filter.
   adaptations.loads_by_sampling = traits.samples_faster;
   adaptations.saturates_halves = true;
+  adaptations.target_truncates = traits.truncates_halves;
   return adaptations;
 }
 

@@ -63,8 +63,8 @@ class Walker {
     const auto cell = static_cast<std::uint32_t>(offset.cell);
     const std::uint32_t rows = tile / layout_.across;
     const std::uint32_t page = rows / layout_.down;
-    const std::int64_t y = std::int64_t{rows - page * layout_.down} * layout_.tile_height + cell / layout_.tile_width;
-    const std::int64_t x = std::int64_t{tile - rows * layout_.across} * layout_.tile_width + cell % layout_.tile_width;
+    const std::int64_t y = std::int64_t{rows - page * layout_.down} * layout_.tile_height + cell / layout_.columns();
+    const std::int64_t x = std::int64_t{tile - rows * layout_.across} * layout_.tile_width + cell % layout_.columns();
     return layer_ * page * layout_.planes() + row_ * y + texel_ * x + offset.inside;
   }
 
@@ -75,7 +75,7 @@ class Walker {
     for (std::int64_t i = 0; i < length;) {
       const Offset offset = moved(start, last_, i);
       // To the end of the texture's or the tile's row, unless the next texel is elsewhere.
-      const std::int64_t left = layout_.is_atlas ? layout_.tile_width - offset.cell % layout_.tile_width
+      const std::int64_t left = layout_.is_atlas ? layout_.columns() - offset.cell % layout_.columns()
                                                  : layout_.across - offset.tile % layout_.across;
       const std::int64_t count = std::min(length - i, (by_cells ? 1 : left) * (along_lanes ? kLanes : 1));
       copy(element + i, place_of(offset), count, along_lanes ? 1 : texel_);

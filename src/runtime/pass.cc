@@ -6,73 +6,87 @@
 #include "runtime/texture_pool.h"
 
 namespace gltensor::runtime {
-namespace {
 
-/// Gives textures the sampling that one pass wants, for as long as this lives.
-class SamplingOverride {
+/// Gives the sources the sampling that the pass wants, for as long as this lives.
+class Pass::SamplingOverride {
  public:
-  SamplingOverride(const Pass::Sources& textures, const gl::Sampling& sampling) {
-    for (gl::Texture* texture : textures) {
-      if (texture->sampling() == sampling) continue;
-      before_.emplace_back(texture, texture->sampling());
-      texture->set_sampling(sampling);
+  explicit SamplingOverride(Pass& pass) : pass_(pass) {
+    for (auto& [texture, own] : pass.sources_) own = texture->sampling();
+    for (const auto& [texture, own] : pass.sources_) {
+      if (own != pass.call_.sampling) texture->set_sampling(pass.call_.sampling);
     }
   }
   SamplingOverride(const SamplingOverride&) = delete;
   SamplingOverride& operator=(const SamplingOverride&) = delete;
   // Its sampler exists already, so putting a mode back cannot fail.
   ~SamplingOverride() {
-    for (const auto& [texture, sampling] : before_) texture->set_sampling(sampling);
+    for (const auto& [texture, own] : pass_.sources_) {
+      if (own != pass_.call_.sampling) texture->set_sampling(own);
+    }
   }
 
  private:
-  std::vector<std::pair<gl::Texture*, gl::Sampling>> before_;
+  Pass& pass_;
 };
 
-}  // namespace
+Pass::Pass(compiler::Blueprint::Pass spec, const compiler::Layout& output, FilterCall call,
+           std::shared_ptr<const gl::Buffer> weights)
+    : spec_(std::move(spec)),
+      layout_(output),
+      call_(std::move(call)),
+      weights_(std::move(weights)),
+      sources_(spec_.sources.size()),
+      inputs_(call_.filter->source().slots().size()) {}
 
-template <class Use>
-void Pass::for_each_draw(const Sources& sources, gl::Texture& output, std::size_t first, const Use& use) const {
-  const SamplingOverride sampling(sources, call_.sampling);
-  std::vector<const gl::Texture*> inputs(call_.filter->source().slots().size());
-  for (std::size_t i = 0; i < sources.size(); ++i) inputs[call_.slots[i]] = sources[i];
-  std::vector<gl::Attachment> attachments(layout_.planes());
-  std::vector<gl::UniformBlocks::Range> blocks(weights_ ? 1 : 0);
-  for (const compiler::Launch& launch : std::span(spec_.launches).subspan(first)) {
-    for (int plane = 0; plane < layout_.planes(); ++plane)
-      attachments[plane] = {&output, launch.page * layout_.planes() + plane};
-    if (weights_) blocks[0] = {weights(), launch.weights_offset};
-    if (!use(launch, gl::Draw{inputs, attachments, launch.region, blocks})) return;
+void Pass::set_source(std::size_t source, gl::Texture* texture) {
+  inputs_[call_.slots[source]] = sources_[source].first = texture;
+}
+
+void Pass::set_output(gl::Texture& texture) {
+  layers_.resize(layout_.corner ? texture.extent().layers : layout_.extent().layers);
+  for (int layer = 0; layer < count_of(layers_); ++layer) layers_[layer] = {&texture, layer};
+}
+
+gl::Draw Pass::draw_of(const compiler::Launch& launch) {
+  block_ = {weights(), launch.weights_offset};
+  const std::span<const gl::Attachment> layers = layers_;
+  const std::size_t planes = layout_.planes();
+  return {inputs_, layers.subspan(launch.page * planes, layout_.first_layer() + planes), launch.region,
+          std::span(&block_, weights_ ? 1 : 0), layers.first(layout_.corner ? layers.size() : 0)};
+}
+
+void Pass::submit() {
+  const SamplingOverride sampling(*this);
+  call_.filter->submit(draw_of(spec_.launches[0]));  // all its draws have one program
+}
+
+void Pass::prepare(bool for_good) {
+  const SamplingOverride sampling(*this);
+  for (const compiler::Launch& launch : spec_.launches) {
+    if (launch.page == count_of(commands_)) commands_.push_back(call_.filter->prepare(draw_of(launch)));
   }
+  if (!for_good) commands_.clear();
 }
 
-void Pass::submit(const Sources& sources, gl::Texture& output) const {
-  for_each_draw(sources, output, 0, [&](const compiler::Launch& /*launch*/, const gl::Draw& draw) {
-    call_.filter->submit(draw);
-    return false;  // all its draws have one program
-  });
+void Pass::begin() {
+  gl::Texture& output = *layers_[0].texture;
+  // An arena holds other tensors.
+  if (!layout_.corner) poison(output);
+  if (!call_.filter->source().covers_target()) output.clear({});
+  if (spec_.follows_barrier) output.device().texture_barrier();
 }
 
-void Pass::prepare(const Sources& sources, gl::Texture& output) const {
-  int page = -1;
-  for_each_draw(sources, output, 0, [&](const compiler::Launch& launch, const gl::Draw& draw) {
-    if (std::exchange(page, launch.page) != launch.page) call_.filter->prepare(draw);
-    return true;
-  });
-}
-
-bool Pass::run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budget& budget) const {
+bool Pass::run(Cursor& cursor, Budget& budget) {
   gl::Filter& filter = *call_.filter;
   gl::Device& device = filter.device();
-  if (cursor.launch == 0 && cursor.row == 0) {
-    poison(output);
-    if (!filter.source().covers_target()) output.clear({});
-  }
+  if (cursor.launch == 0 && cursor.row == 0) begin();
   if (!spec_.constants.empty()) {
     filter.uniforms().set("constants", gl::ValueKind::unsigned_integer, spec_.constants.data(), spec_.constants.size());
   }
-  int bound_page = -1;
-  for_each_draw(sources, output, cursor.launch, [&](const compiler::Launch& launch, gl::Draw draw) {
+  const SamplingOverride sampling(*this);
+  gl::Filter::Command found;
+  for (int bound_page = -1; cursor.launch < spec_.launches.size(); cursor = {cursor.launch + 1, 0}) {
+    const compiler::Launch& launch = spec_.launches[cursor.launch];
     // A user's filter may read `v_texCoord`, which spans what is drawn, so it is not cut.
     const int rows_together = spec_.filter ? launch.region.height : 1;
     const std::int64_t row_work = std::max<std::int64_t>(launch.work / launch.region.height, 1);
@@ -85,15 +99,21 @@ bool Pass::run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budg
       device.flush();
       budget.submitted = budget.drawn;
     }
-    if (layout_.pages > 1) filter.uniforms().set("page", gl::ValueKind::integer, &launch.page, 1);
+    gl::Draw draw = draw_of(launch);
     draw.region = {launch.region.x, launch.region.y + cursor.row, launch.region.width, rows};
-    std::exchange(bound_page, launch.page) == launch.page ? filter.run_again(draw) : filter.run(draw);
+    const gl::Filter::Command& command = commands_.empty() ? found : commands_[launch.page];
+    if (std::exchange(bound_page, launch.page) == launch.page) {
+      filter.run_again(command, draw);
+    } else {
+      if (layout_.pages > 1) filter.uniforms().set("page", gl::ValueKind::integer, &launch.page, 1);
+      if (commands_.empty()) found = filter.prepare(draw);
+      filter.run(command, draw);
+    }
     budget.drawn += rows * row_work;
     cursor.row += rows;
-    if (cursor.row == launch.region.height) cursor = {cursor.launch + 1, 0};
-    return cursor.row == 0;
-  });
-  return cursor.launch == spec_.launches.size();
+    if (cursor.row < launch.region.height) return false;
+  }
+  return true;
 }
 
 }  // namespace gltensor::runtime

@@ -19,7 +19,6 @@ struct FilterCall {
 /// context current.
 class Pass {
  public:
-  using Sources = std::vector<gl::Texture*>;
   /// What is to be drawn next.
   struct Cursor {
     std::size_t launch = 0;
@@ -34,27 +33,38 @@ class Pass {
 
   /// `call` has its shader, and `weights` its block, if it has one.
   Pass(compiler::Blueprint::Pass spec, const compiler::Layout& output, FilterCall call,
-       std::shared_ptr<const gl::Buffer> weights)
-      : spec_(std::move(spec)), layout_(output), call_(std::move(call)), weights_(std::move(weights)) {}
+       std::shared_ptr<const gl::Buffer> weights);
 
   [[nodiscard]] const compiler::Blueprint::Pass& spec() const { return spec_; }
   [[nodiscard]] const Shape& shape() const { return layout_.shape; }
   [[nodiscard]] const gl::Buffer* weights() const { return weights_.get(); }
 
-  void submit(const Sources& sources, gl::Texture& output) const;
-  void prepare(const Sources& sources, gl::Texture& output) const;
+  // The textures that the next three use. They must live until then.
+  void set_source(std::size_t source, gl::Texture* texture);
+  void set_output(gl::Texture& texture);
+
+  void submit();
+  /// With `for_good`, its textures will always be these, so no run has to check them or look anything up.
+  void prepare(bool for_good);
   /// Draws from `cursor` on, as far as the budget goes, and returns whether the pass is done.
-  bool run(const Sources& sources, gl::Texture& output, Cursor& cursor, Budget& budget) const;
+  bool run(Cursor& cursor, Budget& budget);
 
  private:
-  /// Gives `use` each launch from `first` on, and its draw, for as long as it returns true.
-  template <class Use>
-  void for_each_draw(const Sources& sources, gl::Texture& output, std::size_t first, const Use& use) const;
+  class SamplingOverride;
+
+  [[nodiscard]] gl::Draw draw_of(const compiler::Launch& launch);
+  void begin();
 
   compiler::Blueprint::Pass spec_;
   compiler::Layout layout_;
   FilterCall call_;
   std::shared_ptr<const gl::Buffer> weights_;
+  std::vector<std::pair<gl::Texture*, gl::Sampling>> sources_;  // each with its own sampling, while the pass's is on it
+  // What a draw refers to.
+  std::vector<const gl::Texture*> inputs_;
+  std::vector<gl::Attachment> layers_;
+  gl::UniformBlocks::Range block_{};
+  std::vector<gl::Filter::Command> commands_;  // for each page, if it is prepared for good
 };
 
 }  // namespace gltensor::runtime

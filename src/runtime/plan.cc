@@ -29,6 +29,7 @@ struct Plan::Impl {
   std::vector<graph::IndexBounds> index_bounds;
   compiler::Tuning tuning;
   std::vector<std::weak_ptr<const graph::Values>> staged;  ///< What each input's staging texture holds.
+  std::vector<NodePtr> arguments;  ///< Those of the run that is starting. Its room spares each run an allocation.
 
   void check_inputs(const std::vector<NodePtr>& given) const {
     if (given.size() != inputs.size()) {
@@ -91,27 +92,29 @@ struct Plan::Impl {
   /// The outputs that are constants go into their `textures` here and now.
   std::optional<runtime::Executable::Run> start(const std::vector<Tensor>& tensors,
                                                 const std::vector<FilterOutput>& textures) {
-    const std::vector<NodePtr> given = Access::nodes(tensors);
+    std::vector<NodePtr> given = std::move(arguments);
+    for (const Tensor& tensor : tensors) given.push_back(Access::node(tensor));
     check_inputs(given);
     const std::vector<runtime::TexturePtr> destinations = destinations_for(textures);
     std::optional<runtime::Executable::Run> begun;
-    const auto texture_of_input = [&](std::size_t i) {
+    const auto texture_of_input = [this, &given](std::size_t i) {
       return texture_for(*executable, i, given[i]->type == DataType::int64 ? words_of(given[i]) : given[i]);
     };
     if (executable) begun.emplace(*executable, texture_of_input, destinations);
     for (std::size_t i = 0; i < textures.size(); ++i) {
       if (outputs[i].constant) Access::tensor(outputs[i].constant).write_to(textures[i]);
     }
+    given.clear();
+    arguments = std::move(given);
     return begun;
   }
 
   [[nodiscard]] std::vector<Tensor> results_of(const std::optional<runtime::Executable::Run>& finished) const {
-    const std::vector<NodePtr> computed = finished ? finished->outputs() : std::vector<NodePtr>();
     std::vector<Tensor> results;
     results.reserve(outputs.size());
     for (const runtime::PlanOutput& output : outputs) {
-      results.push_back(
-          Access::tensor(output.constant ? output.constant : graph::reshaped(computed[output.index], output.shape)));
+      results.push_back(Access::tensor(
+          output.constant ? output.constant : graph::reshaped(finished->output(output.index), output.shape)));
     }
     return results;
   }
@@ -230,6 +233,7 @@ Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor
   impl->inputs = wanted.graph.inputs;
   impl->outputs = std::move(wanted.outputs);
   impl->index_bounds = std::move(wanted.index_bounds);
+  impl->arguments.reserve(inputs.size());
   impl->staged.resize(inputs.size());
   impl->tuning = tuning;
   if (!device) return Plan(std::move(impl));

@@ -39,7 +39,8 @@ PassInfo info_of(const compiler::Blueprint::Pass& pass, const Shape& shape) {
           .draws = count_of(pass.launches),
           .operations = pass.operations,
           .work = pass.work(),
-          .layers = pass.layers};
+          .layers = pass.layers,
+          .estimated_seconds = pass.time * 1e-6};
 }
 
 gl::Device* common_device(const char* caller, const std::vector<NodePtr>& nodes, gl::Device* device) {

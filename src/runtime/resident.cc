@@ -55,6 +55,14 @@ graph::NodePtr resident_node(TexturePtr texture, const compiler::Layout& layout,
   return node;
 }
 
+bool is_held_once(const graph::NodePtr& node) {
+  if (node.use_count() != 1) return false;
+  // Dropping a copy orders this after what other threads did with the node, which reading the count does not.
+  graph::NodePtr(node).reset();
+  const graph::Data& data = *node->as<graph::Data>();
+  return data.resident.use_count() == 2 && data.resident->texture.use_count() == 1;  // its layout is the second
+}
+
 void upload(const HostData& values, const compiler::Layout& layout, gl::Texture& texture) {
   const DataType stored = texture.storage().value_type;
   std::optional<HostData> converted;

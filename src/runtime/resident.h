@@ -11,8 +11,10 @@ namespace gltensor::runtime {
 struct Resident {
   TexturePtr texture;
   compiler::Layout layout;
-  std::uint64_t version = texture->version();
+  mutable std::uint64_t version = texture->version();
 
+  /// For its maker, before anyone else has it.
+  void accept_writes() const { version = texture->version(); }
   /// Throws `invalid_state` if the texture has been written to since, or is a table that is mapped.
   void check_unchanged() const;
 };
@@ -23,6 +25,8 @@ const Resident* resident_of(const graph::Node& node);
 /// `holds_words` makes each pair of int32 one int64.
 graph::NodePtr resident_node(TexturePtr texture, const compiler::Layout& layout, DataType type,
                              bool holds_words = false);
+/// Whether nothing but this pointer keeps a node that `resident_node` made, or its texture, alive.
+bool is_held_once(const graph::NodePtr& node);
 /// A finite value that is too large for a texture of halves saturates. An int64 must fit 32 bits.
 void upload(const HostData& values, const compiler::Layout& layout, gl::Texture& texture);
 /// Waits for the values of a node that has a resident.

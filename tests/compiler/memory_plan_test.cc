@@ -63,7 +63,8 @@ TEST(MemoryPlan, AChainOfLayersTakesOneTextureBesideItsOutputs) {
   const Blueprint blueprint = blueprint_of({x}, {y});
   EXPECT_EQ(count_of_textures<Blueprint::Scratch>(blueprint), 1);
   EXPECT_EQ(count_of_textures<Blueprint::Output>(blueprint), 1);
-  EXPECT_EQ(blueprint.gpu_bytes(), (3 * x.shape().elements() + weights.shape().elements()) * sizeof(float));
+  ASSERT_EQ(blueprint.blocks.size(), 1);
+  EXPECT_EQ(blueprint.gpu_bytes(), 3 * x.shape().elements() * sizeof(float) + blueprint.blocks[0].packing.bytes());
 }
 
 TEST(MemoryPlan, WeightsThatLayersShareAreInOneBlock) {

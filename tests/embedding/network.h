@@ -16,7 +16,8 @@ inline ModelBuilder small_network() {
       .weight("b", weights({8}))
       .weight("fc", weights({8, 3}));
   builder.node("Conv", {"x", "w", "b"}, {"c"}).node("Relu", {"c"}, {"r"}).node("GlobalAveragePool", {"r"}, {"p"});
-  return builder.node("Flatten", {"p"}, {"f"}).node("MatMul", {"f", "fc"}, {"y"}).output("y");
+  builder.node("Flatten", {"p"}, {"f"}).node("MatMul", {"f", "fc"}, {"s"});
+  return builder.node("Softmax", {"s"}, {"y"}).output("y");
 }
 
 inline Tensor test_frame(GLContext& owner, int side = 6, float first = -9) {

@@ -86,18 +86,18 @@ TEST(DriverTraits, AGpuThatWaitsForAFlushGetsThemEverMoreRarely) {
   static auto* const flush = host.gl.Flush;
   static int flushes = 0;
   const auto counting = +[] { ++flushes, flush(); };
-  for (const auto& [renderer, expected] : {std::pair{"NVIDIA", 3}, {"llvmpipe", 0}}) {
+  for (const auto& [renderer, expected] : {std::pair{"NVIDIA", 4}, {"llvmpipe", 0}}) {
     GLContext adopted = with_traits_of(
         renderer, GLContext::adopt_current(host.loader_with("glFlush", counting), {.profile = Profile::native}));
     const Tensor input = Tensor::input(adopted, {2});
     Tensor output = input;
-    for (int pass = 0; pass < 10; ++pass) output = output * 2;
+    for (int pass = 0; pass < 30; ++pass) output = output * 2;
     Plan plan = compile({input}, {output}, {.fuse = false});
     const Tensor x = Tensor::from(adopted, {2}, {1.0F, 3.0F}).eval();
     flushes = 0;
     const Tensor y = plan.run({x})[0];
-    EXPECT_EQ(flushes, expected) << renderer << ": before passes 2, 4 and 8, or never";
-    EXPECT_THAT(y.read<float>(), testing::ElementsAre(1024, 3072));
+    EXPECT_EQ(flushes, expected) << renderer << ": after 3, 6, 11 and 20 passes, or never";
+    EXPECT_THAT(y.read<float>(), testing::ElementsAre(0x1p30F, 0x3p30F));
   }
 }
 

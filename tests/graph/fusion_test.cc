@@ -16,7 +16,7 @@ std::vector<std::pair<std::string, Stop>> stages_of(const std::vector<Tensor>& o
                                                     const graph::FusionOptions& options = {}) {
   std::vector<std::pair<std::string, Stop>> found;
   for (const graph::Stage& stage : graph::fuse(runtime::Access::nodes(outputs), options))
-    found.emplace_back(stage.name, stage.stop);
+    found.emplace_back(stage.name(), stage.stop);
   return found;
 }
 
@@ -47,10 +47,12 @@ TEST(Fusion, KeepsTheNeighboursOfAConvolutionTogether) {
               Contains(Pair("conv2d", Stop::loses_blocking)));
 }
 
-TEST(Fusion, RepeatsCheapWorkAtEachTapAndStoresCostlyWork) {
+TEST(Fusion, RepeatsNothingAndPutsNothingInALoop) {
   const Tensor x = placeholder({1, 8, 64, 64});
-  EXPECT_THAT(stages_of({convolved(x * 2)}), ElementsAre(Pair("multiply + conv2d", Stop::output)));
-  EXPECT_THAT(stages_of({convolved(sin(x))}), ElementsAre(Pair("sin", Stop::too_costly), Pair("conv2d", Stop::output)));
+  EXPECT_THAT(stages_of({convolved(x * 2)}),
+              ElementsAre(Pair("multiply", Stop::too_costly), Pair("conv2d", Stop::output)));
+  EXPECT_THAT(stages_of({x + exp(placeholder({64}))}),
+              ElementsAre(Pair("exp", Stop::too_costly), Pair("add", Stop::output)));
 }
 
 TEST(Fusion, KeepsEachStageWithinItsTexturesAndItsLength) {
@@ -67,7 +69,7 @@ TEST(Fusion, KeepsEachStageWithinItsTexturesAndItsLength) {
 }
 
 TEST(Fusion, StoresValuesThatAreComparedAcrossPasses) {
-  EXPECT_THAT(stages_of({argmax(exp(placeholder({4, 50})), 1)}), Contains(Pair("exp + copy", Stop::compared)));
+  EXPECT_THAT(stages_of({top_k(exp(placeholder({4, 50})), 20).indices}), Contains(Pair("exp + copy", Stop::compared)));
 }
 
 TEST(Fusion, LeavesOutWhatDoesNotVaryWhenItMayBeHoisted) {
@@ -77,16 +79,15 @@ TEST(Fusion, LeavesOutWhatDoesNotVaryWhenItMayBeHoisted) {
 }
 
 TEST(Printer, ShowsAGraphAndItsStage) {
-  const std::vector<graph::NodePtr> outputs = runtime::Access::nodes({sum(placeholder({3, 5}) * 2.5, 1)});
+  const std::vector<graph::NodePtr> outputs = runtime::Access::nodes({sum(placeholder({3, 5}), 1) * 2.5});
   graph::Printer printer;
-  EXPECT_THAT(printer.print_graph(outputs), testing::StartsWith("%0: float32 [3, 5], input\n"
-                                                                "%1: float32 [], constant\n"
-                                                                "%2: float32 [3, 5], multiply\n"
-                                                                "  result = %0[i0, i1] * %1[]\n"));
+  EXPECT_THAT(printer.print_graph(outputs), testing::EndsWith("%3: float32 [], constant\n"
+                                                              "%4: float32 [3], multiply\n"
+                                                              "  result = %2[i0] * %3[]\n"));
   EXPECT_THAT(printer.print_stage(graph::fuse(outputs, {}).at(0)),
-              testing::EndsWith(": float32 [3], multiply + sum + reshape\n"
-                                "  total = add over k0 < 5 of %0[i0, k0] * 2.5\n"
-                                "  result = total\n"
+              testing::EndsWith(": float32 [3], sum + reshape + multiply\n"
+                                "  total = add over k0 < 5 of %0[i0, k0]\n"
+                                "  result = total * 2.5\n"
                                 "  stored, as it is an output\n"));
 }
 

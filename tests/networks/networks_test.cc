@@ -57,13 +57,13 @@ struct RealNetwork {
 
 // The spectrogram's squares pass the range of halves, so it runs in float32 alone.
 const std::array<RealNetwork, 7> kRealNetworks{{
-    {"ppocr-det", paragraph, Precision::fp32, {91, 62, 7732400}, {91, 56, 7611280}},
-    {"ppocr-det", paragraph, Precision::fp16, {91, 62, 3985840}, {91, 55, 4045600}},
-    {"ppocr-cls", two_lines, Precision::fp32, {74, 45, 1907504}, {74, 44, 1824720}},
-    {"ppocr-cls", two_lines, Precision::fp16, {74, 45, 952672}, {74, 44, 928448}},
-    {"oww-mel", sound, Precision::fp32, {7, 7, 1414032}, {7, 7, 1414544}},
-    {"oww-embedding", spectrogram, Precision::fp32, {31, 23, 2301568}, {31, 21, 2096256}},
-    {"oww-embedding", spectrogram, Precision::fp16, {31, 23, 1300880}, {31, 18, 1133456}},
+    {"ppocr-det", paragraph, Precision::fp32, {80, 42, 7354544}, {79, 41, 7368336}},
+    {"ppocr-det", paragraph, Precision::fp16, {84, 43, 7500816}, {78, 38, 4133056}},
+    {"ppocr-cls", two_lines, Precision::fp32, {64, 35, 2156304}, {64, 29, 2217264}},
+    {"ppocr-cls", two_lines, Precision::fp16, {64, 31, 1352560}, {65, 32, 1290896}},
+    {"oww-mel", sound, Precision::fp32, {5, 5, 1316368}, {6, 6, 1334480}},
+    {"oww-embedding", spectrogram, Precision::fp32, {24, 16, 2201728}, {23, 12, 2100864}},
+    {"oww-embedding", spectrogram, Precision::fp16, {24, 16, 1757120}, {23, 11, 1518608}},
 }};
 
 class RealNetworks : public testing::TestWithParam<RealNetwork> {};

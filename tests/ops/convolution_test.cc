@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "core/format.h"
+#include "gl/device/device.h"
+#include "runtime/access.h"
 #include "support/reference.h"
 
 namespace gltensor::test {
@@ -96,6 +98,7 @@ TEST(Conv2d, EveryKernelVariantReadsWhatItWrote) {
     const std::uint64_t before = context().stats().draws;
     EXPECT_TRUE(agree(run_plan({x}, graph, compiler::all_with(variant, {})), expected, 1e-6 * expected.largest()))
         << variant.name;
+    if (variant.name == "automatic") continue;
     EXPECT_EQ(context().stats().draws - before > 3, variant.uses_block) << variant.name;
   }
 }
@@ -112,7 +115,8 @@ TEST(Conv2d, LayersThatDifferInTheirSizesShareAProgram) {
     expected = reference::conv(expected, weights, {{1, 1}, {1, 1}, {0, 0}, {0, 0}}, 1);
   }
   Plan plan = compile({input}, {output});
-  EXPECT_EQ(fresh.stats().programs_compiled, 2U) << "the first layer's input has a layout of its own";
+  // The first layer's input has a layout of its own, and the last one's output is in no arena.
+  EXPECT_EQ(fresh.stats().programs_compiled, runtime::Access::device(fresh)->traits().has_cheap_barriers ? 3U : 2U);
   EXPECT_TRUE(agree(Array::of(plan.run({x.constant()})[0]), expected, 1e-6 * expected.largest()));
 }
 

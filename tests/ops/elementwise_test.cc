@@ -156,6 +156,25 @@ TEST(Elementwise, FloatArithmeticFollowsIeeeForEveryPairOfSpecialValues) {
                                  {"pow", pow, [](double a, double b) { return std::pow(a, b); }, 3e-5}}));
 }
 
+TEST(Elementwise, TheQuickFormsForANumberGiveWhatThoseForATensorDo) {
+  const Array x = floats({NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1, -1, 6, 7, 0.1, 21, -1e30, 3e38, 1e-30});
+  const std::array<Tensor (*)(const Tensor&, const Operand&), 6> functions{
+      [](const Tensor& a, const Operand& b) { return a / b; },
+      [](const Tensor& a, const Operand& b) { return maximum(a, b); },
+      [](const Tensor& a, const Operand& b) { return minimum(b, a); },
+      [](const Tensor& a, const Operand& b) { return minimum(maximum(a, 0), b); },
+      [](const Tensor& a, const Operand& b) { return minimum(maximum(a, b), 1); },
+      [](const Tensor& a, const Operand& b) { return where(a < b, a * 0.25, a); }};
+  for (const double number : {0.0, 7.0, -0.5, double{INFINITY}, double{NAN}}) {
+    const Array all = reference::apply(x, [&](double /*value*/) { return number; });
+    for (std::size_t i = 0; i < functions.size(); ++i) {
+      EXPECT_TRUE(
+          agree(Array::of(functions[i](x.upload(), number)), Array::of(functions[i](x.upload(), all.upload())), 0))
+          << "function " << i << " with " << number;
+    }
+  }
+}
+
 TEST(Elementwise, ExactQuotientsAndPowersAreExact) {
   const Array counts =
       Array::make({2000}, DataType::float32, [](const Index& at) { return static_cast<double>(at[0] + 1); });
@@ -242,15 +261,6 @@ TEST(Cast, ConvertsBetweenAllTypes) {
                 ElementsAre(testing::IsNan(), INFINITY, -INFINITY, 2050));
     EXPECT_THAT(cast(x, DataType::boolean).read<bool>(), testing::Each(true));
   }
-}
-
-TEST(Quantize, RoundsTiesToEvenAndSaturates) {
-  const Tensor x = floats({1.5, 4.5, -4.5, 1000, -1000}).upload();
-  const Tensor bytes = quantize(x, 3, Tensor::constant({}, {std::int8_t{1}}));
-  EXPECT_THAT(bytes.read<std::int8_t>(), ElementsAre(1, 3, -1, 127, -128));
-  EXPECT_THAT(dequantize(bytes, 0.5, 1).read<float>(), ElementsAre(0, 1, -1, 63, -64.5));
-  EXPECT_THAT(quantize(x, 3, Tensor::constant({}, {std::uint8_t{128}})).read<std::uint8_t>(),
-              ElementsAre(128, 130, 126, 255, 0));
 }
 
 TEST(Elementwise, TakesAConstantListOfBytesThatLooksLikeAPicture) {

@@ -115,6 +115,15 @@ TEST(Halves, ASamplingGridStaysFloat32) {
       {stripes}, [&](const Tensors& in) { return warp(in[0], grid.upload() * 2 / 2); }, stripes, 2e-3);
 }
 
+// Rounded to halves, the loud constant would leave nothing of the quiet ripple.
+TEST(Halves, ASignalStaysFloat32IfWhatIsFilteredFromItDoes) {
+  const Array signal = Array::make({1, 1, 200}, DataType::float32, [](const Index& at) { return 4096 + at[2] % 2; });
+  const Array taps = Array::make({1, 1, 32}, DataType::float32, [](const Index& at) { return at[2] % 2 * 2 - 1; });
+  expect_in_halves(
+      {signal}, [&](const Tensors& in) { return keep_fp32(conv(in[0], taps.constant())); },
+      Array::make({1, 1, 169}, DataType::float32, [](const Index& at) { return at[2] % 2 == 0 ? 16 : -16; }));
+}
+
 TEST(Halves, StateThatIsKeptInFloat32GoesOnMoving) {
   const auto after_frames = [](const std::function<Tensor(const Tensor&)>& keep) {
     const Tensor state = Tensor::input(context(), {5, 5});

@@ -16,6 +16,12 @@ function(expect name status pattern program)
                                         $<TARGET_FILE:${program}> ${ARGN})
 endfunction()
 
+# The one is the list that `Plan::run` returns.
+add_executable(allocations allocations.cc)
+gltensor_target_defaults(allocations)
+target_link_libraries(allocations PRIVATE gltensor::gltensor)
+expect(allocations 0 "allocations: 1$" allocations)
+
 if(GLTENSOR_GLAD)
   # Another version, other extensions, and EGL's functions in globals.
   set(other_glad ${CMAKE_CURRENT_BINARY_DIR}/glad)

@@ -51,8 +51,8 @@ TEST(Explain, DescribesEachPassAndEachStepOfTheCompiler) {
   EXPECT_EQ(report.passes[0].bytes_written, 1024);
   std::vector<std::string> steps;
   for (const PlanReport::Listing& listing : report.listings) steps.push_back(listing.graph_pass);
-  EXPECT_THAT(steps, ElementsAre("fold", "rewrite", "split integers", "fuse", "choose precisions", "lay out",
-                                 "write shaders", "place"));
+  EXPECT_THAT(steps, ElementsAre("rewrite", "adapt", "fold", "split integers", "fuse", "choose precisions", "simplify",
+                                 "merge", "lay out", "gather", "write shaders", "place"));
   EXPECT_THAT(report.listings,
               Contains(Field(&PlanReport::Listing::text, HasSubstr("FP32_COMPAT 8x8, 1024 bytes, input, for %"))));
 }

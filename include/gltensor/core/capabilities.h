@@ -40,6 +40,7 @@ struct Capabilities {
   std::vector<std::string> extensions;  ///< Sorted.
   /// RGBA16F loses subnormals or infinities here, as ES 3.0 allows, so plans pack their halves into integers.
   bool lossy_halves = false;
+  bool texture_barriers = false;  ///< A draw can read one part of a texture while it writes another.
 
   [[nodiscard]] bool has_extension(std::string_view name) const;
 };

@@ -23,6 +23,8 @@ struct PassInfo {
   std::int64_t work = 0;  ///< Its part of `Plan::work`. A slice of that much is this whole pass.
   /// The layers of a model that it computes, as messages name them. A layer may be in several passes.
   std::vector<std::string> layers{};
+  /// What the compiler expected, in choosing how to run it. It is a guess for a GPU that gltensor does not know.
+  double estimated_seconds = 0;
 };
 
 class PlanRun;

@@ -17,6 +17,7 @@ std::shared_ptr<Device> Device::open(std::unique_ptr<EglContext> egl, const GLLo
   auto device = std::make_shared<Device>(std::move(egl), options);
   const Current current(*device);
   device->api_.emplace(loader, device->debug_);
+  device->bindings_.emplace(device->gl());
   device->registry_.emplace(device->gl(), device->stats_);
   device->begin();
   device->target_ = {probe_capabilities(*device, options.profile.value_or(Profile::native))};
@@ -43,11 +44,9 @@ void Device::take_over(GLuint texture) {
   host_->reset_parameters(texture);
 }
 
-void Device::bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler) {
-  if (host_) host_->save_texture_unit(unit, target);
-  gl().ActiveTexture(GL_TEXTURE0 + unit);
-  gl().BindTexture(target, texture);
-  gl().BindSampler(unit, sampler);
+void Device::bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler, bool activates) {
+  if (host_ && host_->save_texture_unit(unit, target)) bindings_->forget();
+  bindings_->bind_texture(unit, target, texture, sampler, activates);
 }
 
 void Device::bind_range(GLenum target, int index, GLuint buffer, std::size_t offset, std::size_t size) {
@@ -58,6 +57,7 @@ void Device::bind_range(GLenum target, int index, GLuint buffer, std::size_t off
 void Device::destroy(ObjectId id) {
   if (host_ && id.first == ObjectType::texture) host_->forget_texture(id.second);
   if (host_ && id.first == ObjectType::buffer) host_->forget_buffer(id.second);
+  bindings_->forget();
   registry_->destroy(id);
 }
 

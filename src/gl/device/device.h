@@ -14,6 +14,7 @@
 
 #include "core/logger.h"
 #include "core/target.h"
+#include "gl/device/bindings.h"
 #include "gl/device/disk_cache.h"
 #include "gl/device/handle.h"
 #include "gl/device/host_state.h"
@@ -46,6 +47,7 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] const Logger& log() const { return log_; }
   [[nodiscard]] ContextStats& stats() { return stats_; }
   [[nodiscard]] DiskCache& cache() { return *cache_; }
+  [[nodiscard]] Bindings& bindings() { return *bindings_; }
   [[nodiscard]] Registry& registry() { return *registry_; }
 
   /// Throws for any GL error since the last check. `doing` reads as "making a texture".
@@ -61,9 +63,11 @@ class Device : public std::enable_shared_from_this<Device> {
   void finish();
   /// Hands the work so far to the GPU as a job of its own.
   void flush() const { gl().Flush(); }
+  /// Later draws see what earlier ones wrote to the bound framebuffer. It needs `Capabilities::texture_barriers`.
+  void texture_barrier() const { gl().optional.TextureBarrier(); }
 
   // These change bindings that the host's state saves on demand.
-  void bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler);
+  void bind_texture(int unit, GLenum target, GLuint texture, GLuint sampler, bool activates = true);
   void bind_range(GLenum target, int index, GLuint buffer, std::size_t offset, std::size_t size);
   /// For a texture whose name the host has: until the call ends, its swizzle and base level are the defaults.
   /// It may bind the texture to unit 0.
@@ -108,6 +112,7 @@ class Device : public std::enable_shared_from_this<Device> {
   bool debug_;
   Logger log_;
   std::optional<Api> api_;
+  std::optional<Bindings> bindings_;
   std::optional<Registry> registry_;
   std::optional<HostState> host_;
   std::optional<DiskCache> cache_;

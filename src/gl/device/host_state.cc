@@ -119,15 +119,16 @@ void HostState::restore_draw_buffers() const {
   }
 }
 
-void HostState::save_texture_unit(int unit, GLenum target) {
+bool HostState::save_texture_unit(int unit, GLenum target) {
   const auto is_saved = [&](const TextureBinding& other) { return other.unit == unit && other.target == target; };
-  if (std::any_of(textures_.begin(), textures_.end(), is_saved)) return;
+  if (std::any_of(textures_.begin(), textures_.end(), is_saved)) return false;
   const GLenum binding = target == GL_TEXTURE_2D         ? GL_TEXTURE_BINDING_2D
                          : target == GL_TEXTURE_2D_ARRAY ? GL_TEXTURE_BINDING_2D_ARRAY
                                                          : GL_TEXTURE_BINDING_EXTERNAL_OES;
   gl_.ActiveTexture(GL_TEXTURE0 + unit);
   textures_.push_back(
       {unit, target, static_cast<GLuint>(gl_.integer(binding)), static_cast<GLuint>(gl_.integer(GL_SAMPLER_BINDING))});
+  return true;
 }
 
 void HostState::reset_parameters(GLuint texture) {

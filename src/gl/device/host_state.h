@@ -21,7 +21,8 @@ class HostState {
   ~HostState();
 
   // There are many of these bindings and most calls use few, so each is saved just before its first change.
-  void save_texture_unit(int unit, GLenum target);
+  /// Returns whether it had to, which makes that unit the active one.
+  bool save_texture_unit(int unit, GLenum target);
   /// `target` is that of uniform or of shader storage buffers.
   void save_range(GLenum target, int index);
   [[nodiscard]] bool has_parameters(GLuint texture) const { return parameters_.count(texture) != 0; }

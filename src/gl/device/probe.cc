@@ -65,6 +65,7 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   found.gpu_timers = found.has_extension("GL_EXT_disjoint_timer_query");
   found.program_binaries = gl.integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
   found.egl_images = gl.optional.EGLImageTargetTexture2D != nullptr;
+  found.texture_barriers = gl.optional.TextureBarrier != nullptr;
   found.external_textures = found.has_extension("GL_OES_EGL_image_external_essl3");
   device.check("finding the driver's capabilities");
   return found;

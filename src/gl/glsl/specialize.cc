@@ -141,6 +141,15 @@ class Specializer {
     add(")", macro);
   }
 
+  [[nodiscard]] std::string encoded(const Storage& storage, const std::string& value) const {
+    const bool saturates = storage.value_type == DataType::float16 && adaptations_.saturates_halves;
+    if (storage.type == StorageType::FP16 && saturates)
+      return text("{}({})", adaptations_.target_truncates ? "gt_round_before_truncating" : "gt_round_saturated", value);
+    const bool packs = storage.type == StorageType::FP16 && adaptations_.rounds_by_packing;
+    return text("{}({})", packs ? "gt_round_by_packing" : storage.encode,
+                saturates ? text("gt_saturate_half({})", value) : value);
+  }
+
   void add_main() {
     std::string declarations;
     std::string stores;
@@ -148,10 +157,7 @@ class Specializer {
       if (!output.adapts() || output.location >= count_of(specialization_.outputs)) continue;
       const Storage& storage = storage_of(specialization_.outputs[output.location]);
       declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
-      const bool packs = storage.type == StorageType::FP16 && adaptations_.rounds_by_packing;
-      const bool saturates = storage.value_type == DataType::float16 && adaptations_.saturates_halves;
-      stores += text("gt_out{} = {}({});", output.location, packs ? "gt_round_by_packing" : storage.encode,
-                     saturates ? text("gt_saturate_half({})", output.name) : output.name);
+      stores += text("gt_out{} = {};", output.location, encoded(storage, output.name));
       if (sizes_.empty()) continue;
       // The compiler cannot know that this uniform stays false.
       declarations += "uniform bool gt_never;";

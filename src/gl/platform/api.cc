@@ -103,7 +103,7 @@ void Api::load_optional(const GLLoader& loader) {
   // An address proves nothing: a loader may give one for any name.
   const auto load = [&]<class Pointer>(Pointer& pointer, const char* name, const char* extension, bool is_core) {
     if (is_core) pointer = reinterpret_cast<Pointer>(loader(name));
-    for (const char* vendor : {"KHR", "OES", "EXT"}) {
+    for (const char* vendor : {"KHR", "OES", "EXT", "NV"}) {
       if (pointer || !extension || !has_extension(text("GL_{}_{}", vendor, extension))) continue;
       pointer = reinterpret_cast<Pointer>(loader(text("{}{}", name, vendor).c_str()));
     }
@@ -113,6 +113,7 @@ void Api::load_optional(const GLLoader& loader) {
        es32 || (is_desktop_ && has_extension("GL_KHR_robustness")));
   load(optional.EGLImageTargetTexture2D, "glEGLImageTargetTexture2D", "EGL_image", false);
   load(optional.MaxShaderCompilerThreads, "glMaxShaderCompilerThreads", "parallel_shader_compile", false);
+  load(optional.TextureBarrier, "glTextureBarrier", "texture_barrier", false);
   load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", es32 || is_desktop_);
   load(optional.Enablei, "glEnablei", "draw_buffers_indexed", es32 || is_desktop_);
   load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", es32 || is_desktop_);

@@ -89,6 +89,7 @@ struct OptionalFunctions {
   GLenum (*GetGraphicsResetStatus)() = nullptr;
   void (*EGLImageTargetTexture2D)(GLenum, void*) = nullptr;
   void (*MaxShaderCompilerThreads)(GLuint) = nullptr;
+  void (*TextureBarrier)() = nullptr;
   // These three come together.
   GLboolean (*IsEnabledi)(GLenum, GLuint) = nullptr;
   void (*Enablei)(GLenum, GLuint) = nullptr;

@@ -50,7 +50,7 @@ void check_inputs(const Device& device, const FilterSource& source, const Draw& 
     if (&input->device() != &device) fail(ErrorCode::wrong_context, "input \"{}\" belongs to another context", name);
     if (input->is_mapped())
       fail(ErrorCode::invalid_state, "the GLLut for input \"{}\" is mapped; unmap it first", name);
-    for (std::size_t i = 0; i < draw.outputs.size(); ++i) {
+    for (std::size_t i = 0; draw.arena.empty() && i < draw.outputs.size(); ++i) {
       if (draw.outputs[i].texture->name() == input->name()) {
         fail(ErrorCode::feedback_loop, "input \"{}\" is also output {}; a run cannot read a texture that it writes",
              name, i);

@@ -14,6 +14,9 @@ struct Draw {
   std::span<const Attachment> outputs{};
   std::optional<Rect> region{};
   std::span<const UniformBlocks::Range> blocks{};
+  /// All the layers of the outputs' texture, if it is an arena. They are all attached, so that its passes share one
+  /// framebuffer, and it may be an input too: the caller keeps the regions apart.
+  std::span<const Attachment> arena{};
 };
 
 // Each throws with the rule that is broken.

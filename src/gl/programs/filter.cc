@@ -54,9 +54,9 @@ Filter::Filter(Device& device, std::string_view name, FilterSource source, const
 
 std::size_t Filter::slot(std::string_view input) const { return index_named("input", input, source_.slots()); }
 
-Filter::Compiled& Filter::submitted(const glsl::Specialization& specialization) {
+const std::shared_ptr<Filter::Compiled>& Filter::submitted(const glsl::Specialization& specialization) {
   const auto found = std::find_if(programs_.begin(), programs_.end(),
-                                  [&](const Compiled& known) { return known.specialization == specialization; });
+                                  [&](const auto& known) { return known->specialization == specialization; });
   if (found != programs_.end()) {
     programs_.splice(programs_.begin(), programs_, found);
     return programs_.front();
@@ -70,15 +70,15 @@ Filter::Compiled& Filter::submitted(const glsl::Specialization& specialization) 
                               ? Sources{{ObjectType::compute_shader, text_of(glsl::ShaderType::compute)}}
                               : Sources{{ObjectType::vertex_shader, text_of(glsl::ShaderType::vertex)},
                                         {ObjectType::fragment_shader, text_of(glsl::ShaderType::fragment)}};
-  programs_.push_front({specialization, Program(*device_, sources)});
+  programs_.push_front(std::make_shared<Compiled>(Compiled{specialization, Program(*device_, sources)}));
   return programs_.front();
 }
 
-Filter::Compiled& Filter::linked(const glsl::Specialization& specialization) {
-  Compiled& compiled = submitted(specialization);
-  if (compiled.geometry || compiled.storage_blocks) return compiled;
+const std::shared_ptr<Filter::Compiled>& Filter::linked(const glsl::Specialization& specialization) {
+  const std::shared_ptr<Compiled>& compiled = submitted(specialization);
+  if (compiled->geometry || compiled->storage_blocks) return compiled;
   try {
-    link(compiled);
+    link(*compiled);
   } catch (...) {
     programs_.pop_front();  // so that a passing cause, such as a lack of memory, is not remembered
     throw;
@@ -113,12 +113,12 @@ void Filter::link(Compiled& compiled) {
   device_->check("preparing a program");
 }
 
-Filter::Compiled& Filter::checked(const Draw& draw) {
+const std::shared_ptr<Filter::Compiled>& Filter::checked(const Draw& draw) {
   if (source_.shader_type() != glsl::ShaderType::compute) check_outputs(*device_, draw);
   check_inputs(*device_, source_, draw);
-  source_.find_specialization(draw.inputs, draw.outputs, wanted_);
-  Compiled& compiled = linked(wanted_);
-  for (const Unit& unit : compiled.units) {
+  source_.find_specialization(draw.inputs, draw.outputs, !draw.arena.empty(), wanted_);
+  const std::shared_ptr<Compiled>& compiled = linked(wanted_);
+  for (const Unit& unit : compiled->units) {
     if (const FilterSource::Slot& slot = source_.slots()[unit.slot]; slot.used && !draw.inputs[unit.slot]) {
       fail(ErrorCode::unbound, "the shader reads input \"{}\", but no texture was given for it", slot.name);
     }
@@ -145,24 +145,23 @@ void Filter::compile_default() {
 }
 
 void Filter::submit(const Draw& draw) {
-  source_.find_specialization(draw.inputs, draw.outputs, wanted_);
+  source_.find_specialization(draw.inputs, draw.outputs, !draw.arena.empty(), wanted_);
   submitted(wanted_);
 }
 
-void Filter::prepare(const Draw& draw) {
-  checked(draw);
-  device_->service<Framebuffers>().bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
+Filter::Command Filter::prepare(const Draw& draw) {
+  const std::shared_ptr<Compiled>& compiled = checked(draw);
+  return {compiled, device_->service<Framebuffers>().get(draw.arena.empty() ? draw.outputs : draw.arena)};
 }
 
-Filter::Compiled& Filter::use(const Draw& draw) {
-  Compiled& compiled = checked(draw);
+void Filter::use(Compiled& compiled, const Draw& draw) {
   if (draw.blocks.empty()) blocks_.check_filled(compiled.bindings);
   const Api& gl = device_->gl();
   if (device_->traits().reads_too_early && source_.reads_outside_fragments()) gl.Finish();
   for (const Texture* input : draw.inputs) {
     if (input) input->take_over();
   }
-  if (!draw.outputs.empty()) device_->service<Framebuffers>().bind(GL_DRAW_FRAMEBUFFER, draw.outputs);
+  for (const Attachment& output : draw.outputs) output.texture->take_over();
   compiled.program.use();
   uniforms_.send(gl, compiled.sent);
   blocks_.bind(compiled.bindings, draw.blocks);
@@ -173,7 +172,7 @@ Filter::Compiled& Filter::use(const Draw& draw) {
       device_->bind_texture(unit, GL_TEXTURE_2D, 0, 0);  // what an earlier run left there may be an output now
       continue;
     }
-    input->bind(unit);
+    input->bind_for_draw(unit);
     units += units_of(gl, *input);
     if (const GLint location = compiled.units[unit].parameters; location >= 0) send_parameters(gl, location, *input);
   }
@@ -183,29 +182,31 @@ Filter::Compiled& Filter::use(const Draw& draw) {
          limit);
   }
   if (device_->debug()) compiled.program.validate();
-  return compiled;
 }
 
 const StorageBlocks& Filter::use_for_compute(std::span<const Texture* const> inputs) {
-  return *use({inputs}).storage_blocks;
+  Compiled& compiled = *checked({inputs});
+  use(compiled, {inputs});
+  return *compiled.storage_blocks;
 }
 
-void Filter::run(const Draw& draw) {
-  const Compiled& compiled = use(draw);
-  compiled.geometry->bind();
-  draw_region(compiled, draw);
+void Filter::run(const Command& command, const Draw& draw) {
+  device_->bindings().bind_draw_framebuffer(command.framebuffer->name());
+  use(*command.compiled, draw);
+  command.compiled->geometry->bind();
+  draw_region(*command.compiled, draw);
 }
 
-void Filter::run_again(const Draw& draw) {
-  blocks_.bind(programs_.front().bindings, draw.blocks);
-  draw_region(programs_.front(), draw);
+void Filter::run_again(const Command& command, const Draw& draw) {
+  blocks_.bind(command.compiled->bindings, draw.blocks);
+  draw_region(*command.compiled, draw);
 }
 
 void Filter::draw_region(const Compiled& compiled, const Draw& draw) {
   const Extent& extent = draw.outputs[0].texture->extent();
   const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
   device_->gl().Viewport(area.x, area.y, area.width, area.height);
-  if (device_->traits().tiled && source_.covers_target() && area.width == extent.width &&
+  if (device_->traits().tiled && source_.covers_target() && draw.arena.empty() && area.width == extent.width &&
       area.height == extent.height) {
     device_->service<Framebuffers>().invalidate(count_of(draw.outputs));
   }

@@ -24,7 +24,15 @@ Dialect user_dialect(Device& device);
 /// What stands behind a `GLShader` and behind every kernel. It needs the context current, apart from destruction.
 /// Its errors do not carry its name; callers add what suits them.
 class Filter {
+  struct Compiled;
+
  public:
+  /// The program and the framebuffer of a draw that has been checked. It serves again for the same textures.
+  struct Command {
+    std::shared_ptr<Compiled> compiled{};
+    std::shared_ptr<const Handle> framebuffer{};
+  };
+
   /// Compiles nothing yet.
   Filter(Device& device, std::string_view name, FilterSource source, const Dialect& dialect);
 
@@ -40,10 +48,11 @@ class Filter {
   /// Starts compiling what `draw` needs, and does not wait.
   void submit(const Draw& draw);
   /// Makes every GL object that `draw` needs.
-  void prepare(const Draw& draw);
-  void run(const Draw& draw);
+  Command prepare(const Draw& draw);
+  void run(const Draw& draw) { run(prepare(draw), draw); }
+  void run(const Command& command, const Draw& draw);
   /// A cheaper `run`, straight after one that differed only in its region and its blocks.
-  void run_again(const Draw& draw);
+  void run_again(const Command& command, const Draw& draw);
   /// Binds a compute shader, with its uniforms and inputs, for the caller to dispatch.
   const StorageBlocks& use_for_compute(std::span<const Texture* const> inputs);
 
@@ -63,11 +72,11 @@ class Filter {
     UniformBlocks::Bindings bindings{};
   };
 
-  Compiled& submitted(const glsl::Specialization& specialization);
-  Compiled& linked(const glsl::Specialization& specialization);
+  const std::shared_ptr<Compiled>& submitted(const glsl::Specialization& specialization);
+  const std::shared_ptr<Compiled>& linked(const glsl::Specialization& specialization);
   void link(Compiled& compiled);
-  Compiled& checked(const Draw& draw);
-  Compiled& use(const Draw& draw);
+  const std::shared_ptr<Compiled>& checked(const Draw& draw);
+  void use(Compiled& compiled, const Draw& draw);
   void draw_region(const Compiled& compiled, const Draw& draw);
 
   std::shared_ptr<Device> device_;
@@ -76,8 +85,8 @@ class Filter {
   Dialect dialect_;
   Uniforms uniforms_;
   UniformBlocks blocks_;
-  std::list<Compiled> programs_;  // the latest used first
-  glsl::Specialization wanted_;   // kept to spare each draw its allocations
+  std::list<std::shared_ptr<Compiled>> programs_;  // the latest used first
+  glsl::Specialization wanted_;                    // kept to spare each draw its allocations
 };
 
 }  // namespace gltensor::gl

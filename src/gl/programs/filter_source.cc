@@ -192,7 +192,7 @@ void FilterSource::check_output(int location, const Storage& storage) const {
 }
 
 void FilterSource::find_specialization(std::span<const Texture* const> inputs, std::span<const Attachment> outputs,
-                                       glsl::Specialization& specialization) const {
+                                       bool may_skip_outputs, glsl::Specialization& specialization) const {
   specialization.inputs.clear();
   for (std::size_t input = 0; input < interface_.inputs.size(); ++input) {
     specialization.inputs.push_back(form_of(input, inputs.first(interface_.inputs[input].count)));
@@ -201,8 +201,9 @@ void FilterSource::find_specialization(std::span<const Texture* const> inputs, s
   specialization.outputs.clear();
   for (int location = 0; location < count_of(outputs); ++location) {
     const Storage& storage = outputs[location].texture->storage();
-    check_output(location, storage);
-    specialization.outputs.push_back(output_at(location)->adapts() ? glsl::written_as(storage) : GLTexture::FP32);
+    const glsl::Variable* output = output_at(location);
+    if (output || !may_skip_outputs) check_output(location, storage);
+    specialization.outputs.push_back(!output || output->adapts() ? glsl::written_as(storage) : GLTexture::FP32);
   }
 }
 

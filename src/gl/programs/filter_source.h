@@ -43,7 +43,7 @@ class FilterSource {
   [[nodiscard]] std::optional<glsl::Specialization> trial_specialization(std::uint64_t integers) const;
   /// `inputs` has a texture or null for each slot. Throws if the shader cannot take these textures.
   void find_specialization(std::span<const Texture* const> inputs, std::span<const Attachment> outputs,
-                           glsl::Specialization& specialization) const;
+                           bool may_skip_outputs, glsl::Specialization& specialization) const;
   [[nodiscard]] std::string text_for(glsl::ShaderType shader_type, const glsl::Specialization& specialization,
                                      const glsl::Library& library, glsl::Adaptations adaptations) const;
 

@@ -41,7 +41,7 @@ class VertexArrays {
     const Api& gl = device_.gl();
     auto array = std::make_shared<const Handle>(device_, ObjectType::vertex_array);
     device_.service<VertexBuffer>().bind();
-    gl.BindVertexArray(array->name());
+    device_.bindings().bind_vertex_array(array->name());
     for (const auto& [location, offset] : offsets) {
       gl.EnableVertexAttribArray(location);
       gl.VertexAttribPointer(location, 2, GL_FLOAT, GL_FALSE, sizeof(Vertex),
@@ -73,7 +73,7 @@ Geometry::Geometry(Device& device, const Program& program, const Attributes& att
   vertex_array_ = device.service<VertexArrays>().get(offsets);
 }
 
-void Geometry::bind() const { device_.gl().BindVertexArray(vertex_array_->name()); }
+void Geometry::bind() const { device_.bindings().bind_vertex_array(vertex_array_->name()); }
 
 void Geometry::draw() const {
   if (quad_) {

@@ -94,10 +94,7 @@ void Program::store_binary() const {
   device_.cache().store(kProgramEntry, cache_key_, std::string_view(entry).substr(0, sizeof format + length));
 }
 
-void Program::use() const {
-  // Asking is far cheaper than switching, which NVIDIA's driver does even to the program that it has.
-  if (static_cast<GLuint>(device_.gl().integer(GL_CURRENT_PROGRAM)) != name()) device_.gl().UseProgram(name());
-}
+void Program::use() const { device_.bindings().use_program(name()); }
 
 void Program::validate() const {
   device_.gl().ValidateProgram(name());

@@ -14,14 +14,16 @@ struct DrawLists {
 
 /// Resolves a run's arguments, and gives them to `use` with the context current.
 void with_draw(gl::Filter& filter, const std::vector<FilterInput>& inputs, const std::vector<FilterOutput>& outputs,
-               const RunOptions& options, void (gl::Filter::*use)(const gl::Draw&)) {
+               const RunOptions& options, bool draws) {
   gl::in_name_of(filter, [&] {
     const gl::Current current(filter.device());
     auto& [slots, targets] = filter.device().service<DrawLists>();
     gl::resolve_inputs(filter, inputs, slots);
     targets.clear();
     for (const GLTexture& output : outputs) targets.push_back({gl::Access::texture(output).get()});
-    (filter.*use)({.inputs = slots, .outputs = targets, .region = options.region});
+    const gl::Draw draw{.inputs = slots, .outputs = targets, .region = options.region};
+    const gl::Filter::Command command = filter.prepare(draw);
+    if (draws) filter.run(command, draw);
     filter.device().check("drawing");
   });
 }
@@ -34,11 +36,11 @@ GLFilter::GLFilter(GLContext& context, std::string_view name, std::string_view s
 
 void GLFilter::run(const std::vector<FilterInput>& inputs, const std::vector<FilterOutput>& outputs,
                    const RunOptions& options) {
-  with_draw(*gl::Access::filter(*this), inputs, outputs, options, &gl::Filter::run);
+  with_draw(*gl::Access::filter(*this), inputs, outputs, options, true);
 }
 
 void GLFilter::prepare(const std::vector<FilterInput>& inputs, const std::vector<FilterOutput>& outputs) {
-  with_draw(*gl::Access::filter(*this), inputs, outputs, {}, &gl::Filter::prepare);
+  with_draw(*gl::Access::filter(*this), inputs, outputs, {}, false);
 }
 
 }  // namespace gltensor

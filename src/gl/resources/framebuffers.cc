@@ -1,6 +1,6 @@
 #include "gl/resources/framebuffers.h"
 
-#include <numeric>
+#include <array>
 
 #include "core/integers.h"
 
@@ -10,15 +10,15 @@ namespace {
 // Reached only by permuting many outputs, since a framebuffer goes when any of its textures does.
 constexpr std::size_t kMostFramebuffers = 16384;
 
-std::vector<GLenum> color_attachments(int count) {
-  std::vector<GLenum> attachments(count);
-  std::iota(attachments.begin(), attachments.end(), GL_COLOR_ATTACHMENT0);
+constexpr auto kColorAttachments = [] {
+  std::array<GLenum, GL_COLOR_ATTACHMENT31 - GL_COLOR_ATTACHMENT0 + 1> attachments{};
+  for (GLenum i = 0; i < attachments.size(); ++i) attachments[i] = GL_COLOR_ATTACHMENT0 + i;
   return attachments;
-}
+}();
 
 }  // namespace
 
-void Framebuffers::bind(GLenum binding, std::span<const Attachment> targets) {
+const std::shared_ptr<const Handle>& Framebuffers::get(std::span<const Attachment> targets) {
   key_.clear();
   for (const Attachment& target : targets) {
     target.texture->take_over();
@@ -27,14 +27,20 @@ void Framebuffers::bind(GLenum binding, std::span<const Attachment> targets) {
   auto found = framebuffers_.find(key_);
   if (found == framebuffers_.end()) {
     if (framebuffers_.size() >= kMostFramebuffers) forget(holders_.begin()->first);
-    found = framebuffers_.emplace(key_, create(targets)).first;
+    found = framebuffers_.emplace(key_, std::make_shared<Handle>(create(targets))).first;
     for (const Attachment& target : targets) holders_[target.texture->name()].insert(key_);
   }
-  device_.gl().BindFramebuffer(binding, found->second.name());
+  return found->second;
+}
+
+void Framebuffers::bind(GLenum binding, std::span<const Attachment> targets) {
+  const GLuint name = get(targets)->name();
+  binding == GL_DRAW_FRAMEBUFFER ? device_.bindings().bind_draw_framebuffer(name)
+                                 : device_.gl().BindFramebuffer(binding, name);
 }
 
 void Framebuffers::invalidate(int targets) const {
-  device_.gl().InvalidateFramebuffer(GL_DRAW_FRAMEBUFFER, targets, color_attachments(targets).data());
+  device_.gl().InvalidateFramebuffer(GL_DRAW_FRAMEBUFFER, targets, kColorAttachments.data());
 }
 
 void Framebuffers::forget(GLuint texture) {
@@ -53,8 +59,8 @@ void Framebuffers::forget(GLuint texture) {
 Handle Framebuffers::create(std::span<const Attachment> targets) const {
   const Api& gl = device_.gl();
   Handle framebuffer(device_, ObjectType::framebuffer);
-  gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer.name());
-  const std::vector<GLenum> attachments = color_attachments(count_of(targets));
+  device_.bindings().bind_draw_framebuffer(framebuffer.name());
+  const auto attachments = std::span(kColorAttachments).first(targets.size());
   std::vector<std::string_view> types;
   for (int i = 0; i < count_of(targets); ++i) {
     const Texture& texture = *targets[i].texture;

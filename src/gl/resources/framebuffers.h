@@ -22,6 +22,8 @@ class Framebuffers {
  public:
   explicit Framebuffers(Device& device) : device_(device) {}
 
+  /// Holding it keeps the memory of its textures alive.
+  const std::shared_ptr<const Handle>& get(std::span<const Attachment> targets);
   void bind(GLenum binding, std::span<const Attachment> targets);
   /// Tells the driver that the old contents of the bound draw framebuffer are not needed.
   void invalidate(int targets) const;
@@ -34,7 +36,7 @@ class Framebuffers {
   Handle create(std::span<const Attachment> targets) const;
 
   Device& device_;
-  std::map<Key, Handle> framebuffers_;
+  std::map<Key, std::shared_ptr<const Handle>> framebuffers_;
   std::map<GLuint, std::set<Key>> holders_;
   Key key_;  // kept to spare each draw an allocation
 };

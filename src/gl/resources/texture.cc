@@ -230,7 +230,7 @@ void Texture::clear(const std::array<float, 4>& value) {
   }
   // On Mesa 22 a clear hides the change of framebuffer from the next draw, whose gl_FragCoord.y is then off on
   // softpipe.
-  gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+  device_->bindings().bind_draw_framebuffer(0);
   note_write();
   device_->check("clearing a texture");
 }

@@ -85,6 +85,8 @@ class Texture {
   }
   /// Binds with a sampler object, which overrides a borrowed texture's parameters without changing them.
   void bind(int unit) const;
+  /// The same for a draw, which does not care which unit is the active one.
+  void bind_for_draw(int unit) const { device_->bind_texture(unit, target(), name_, sampler_, is_external_); }
   void clear(const std::array<float, 4>& value);
 
  private:
