@@ -20,9 +20,11 @@ Expr sum_over(States states, const std::function<Expr(const State&)>& summand) {
 
 State merge_moments(States states) {
   const Expr count = sum_over(states, [](const State& state) { return state[0]; });
-  // About one of the values, so that the mean of equal ones is exact.
-  const Expr origin = states[1][1];
-  const Expr excess = sum_over(states, [&](const State& state) {
+  // About the first mean that there is, so that the mean of equal values is exact, and a long one takes small steps.
+  const Expr first = states[0][0];
+  const Expr origin = first.known() ? states[first.known() == 0 ? 1 : 0][1]
+                                    : select(call(Op::plain_less, first, 1), states[1][1], states[0][1]);
+  const Expr excess = sum_over(states.subspan(1), [&](const State& state) {
     return state[1].id == origin.id ? like(origin, 0) : times(state[0], state[1] - origin);
   });
   const Expr mean = origin + excess * call(Op::reciprocal, max(count, 1));
