@@ -5,17 +5,15 @@ project(
   DESCRIPTION "Tensor compute in OpenGL ES 3.0 fragment shaders"
   LANGUAGES CXX)
 
-# A parent project that wants only the core library need not have protozero.
-find_path(GLTENSOR_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp DOC "The folder that holds protozero's headers"
-          CMAKE_FIND_ROOT_PATH_BOTH)
-if(PROJECT_IS_TOP_LEVEL OR GLTENSOR_PROTOZERO_INCLUDE_DIR)
+option(GLTENSOR_FETCH "Download the dependencies that the system lacks" ON)
+include(cmake/Dependencies.cmake)
+
+# A parent project that has all that the core library needs is not sent to the network for protozero.
+gltensor_find_headers(protozero protozero/pbf_reader.hpp OPTIONAL)
+if(PROJECT_IS_TOP_LEVEL OR GLTENSOR_PROTOZERO_INCLUDE_DIR OR GLTENSOR_HAS_FETCHED)
   set(onnx_by_default ON)
 endif()
 option(GLTENSOR_BUILD_ONNX "Build gltensor::onnx" ${onnx_by_default})
-if(GLTENSOR_BUILD_ONNX AND NOT GLTENSOR_PROTOZERO_INCLUDE_DIR)
-  message(FATAL_ERROR "gltensor::onnx needs protozero's headers: install libprotozero-dev, set "
-                      "GLTENSOR_PROTOZERO_INCLUDE_DIR, or pass -DGLTENSOR_BUILD_ONNX=OFF.")
-endif()
 include(CMakeDependentOption)
 cmake_dependent_option(GLTENSOR_BUILD_CLI "Build the gltensor command" ${PROJECT_IS_TOP_LEVEL} GLTENSOR_BUILD_ONNX OFF)
 option(GLTENSOR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -1,4 +1,4 @@
-find_package(benchmark REQUIRED)
+gltensor_find_benchmark()
 
 add_executable(gltensor_bench main.cc convolution.cc overhead.cc planning.cc)
 gltensor_target_defaults(gltensor_bench)

@@ -30,16 +30,22 @@ if(GLTENSOR_GLAD_DIR)
 endif()
 
 find_program(GLTENSOR_GLAD glad DOC "GLAD 2's generator")
+set(gltensor_generator ${GLTENSOR_GLAD})
 if(NOT GLTENSOR_GLAD)
-  message(FATAL_ERROR "gltensor needs GLAD 2's generator: install python3-glad (Debian) or glad2 (pip), or set "
-                      "GLTENSOR_GLAD_DIR to a folder made by:\n  ${gltensor_glad_command}")
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  foreach(name glad jinja markupsafe)
+    gltensor_fetch(${name} gltensor_${name}_source)
+  endforeach()
+  set(gltensor_generator ${CMAKE_COMMAND} -E env
+      PYTHONPATH=${gltensor_glad_source}:${gltensor_jinja_source}/src:${gltensor_markupsafe_source}/src
+      ${Python3_EXECUTABLE} -B -m glad)
 endif()
 set(gltensor_glad ${PROJECT_BINARY_DIR}/glad)
 set(gltensor_glad_files ${gltensor_glad}/src/gles2.c ${gltensor_glad}/include/glad/gles2.h
                         ${gltensor_glad}/include/glad/egl.h)
 add_custom_command(
   OUTPUT ${gltensor_glad_files}
-  COMMAND ${GLTENSOR_GLAD} ${gltensor_glad_arguments} --out-path ${gltensor_glad} c --mx
+  COMMAND ${gltensor_generator} ${gltensor_glad_arguments} --out-path ${gltensor_glad} c --mx
   DEPENDS ${CMAKE_CURRENT_LIST_FILE}
   COMMENT "Generating the GL loader"
   VERBATIM)

@@ -47,6 +47,25 @@ require_packages() {
   apt_get_as_root install --no-install-recommends "${missing[@]}"
 }
 
+# usage: private_apt FOLDER ARCHITECTURE SUITE...
+# Sets `apt` to an apt-get that has its own lists, takes nothing as installed, and leaves the system alone.
+private_apt() {
+  local state=$1 archive suite
+  mkdir -p "$state"/{lists/partial,archives/partial}
+  touch "$state/status"
+  # shellcheck disable=SC2016  # the variable is apt's
+  archive=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+  [[ -n $archive ]] || { echo "This needs apt, with Debian's archive among its sources and updated." >&2 && exit 1; }
+  for suite in "${@:3}"; do
+    printf "%s [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n" \
+      deb "$archive" "$suite" deb-src "$archive" "$suite"
+  done >"$state/sources.list"
+  apt=(apt-get -qq -y -o "APT::Architecture=$2" -o "APT::Architectures=$2" -o APT::Sandbox::User=root
+    -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
+    -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/nonexistent)
+  "${apt[@]}" update
+}
+
 # usage: with_conda PART PACKAGES COMMAND...
 # Runs a part whose programs Debian lacks, with conda-forge's PACKAGES on the PATH. It needs phases.sh.
 with_conda() {

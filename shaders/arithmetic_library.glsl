@@ -26,6 +26,11 @@ float gt_opaque(float x, int zero) { return intBitsToFloat(floatBitsToInt(x) ^ z
 
 ivec4 gt_to_bytes(vec4 texel) { return ivec4(texel * 255.0 + 0.5); }
 vec4 gt_from_bytes(ivec4 values) { return vec4(values & 255) * (1.0 / 255.0); }
+// An element of a block holds two vectors of halves.
+mediump vec4 gt_half_weights(uvec4 both, int which) {
+  uvec2 bits = which == 0 ? both.xy : both.zw;
+  return vec4(unpackHalf2x16(bits.x), unpackHalf2x16(bits.y));
+}
 // A word of weights holds four signed bytes.
 float gt_byte(int word, int lane) { return float(word << (24 - 8 * lane) >> 24); }
 float gt_lane(vec4 texel, int lane) {
@@ -54,7 +59,7 @@ int gt_wrap_int16(int x) { return ((x & 65535) ^ 32768) - 32768; }
 int gt_wrap_int8(int x) { return ((x & 255) ^ 128) - 128; }
 int gt_wrap_uint8(int x) { return x & 255; }
 int gt_float_bits(float x) { return floatBitsToInt(x); }
-int gt_half_bits(float x) { return int(packHalf2x16(vec2(x, 0.0))); }
+int gt_half_bits(float x) { return int(gt_encode_halves(vec4(x, 0.0, 0.0, 0.0)).x); }
 float gt_from_float_bits(int bits) { return intBitsToFloat(bits); }
 float gt_from_half_bits(int bits) { return unpackHalf2x16(uint(bits)).x; }
 

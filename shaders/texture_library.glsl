@@ -1,7 +1,16 @@
 // The functions behind the texture macros. A shader gets those that it reaches.
 
-uvec2 gt_encode_halves(vec4 value) {
+uvec2 gt_pack_halves(vec4 value) {
   return uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw));
+}
+
+// SwiftShader packs what is not a finite half as rubbish, which even reaches the other half of the word.
+uvec2 gt_encode_halves(vec4 value) {
+  uvec4 bits = floatBitsToUint(value);
+  uvec4 magnitude = bits & 0x7fffffffu;
+  uvec4 is_beyond = uvec4(greaterThanEqual(magnitude, uvec4(0x477ff000u)));
+  uvec4 beyond = is_beyond * ((bits >> 16 & 0x8000u) | 0x7c00u | uvec4(greaterThan(magnitude, uvec4(0x7f800000u))) << 9);
+  return gt_pack_halves(uintBitsToFloat(bits & (is_beyond - 1u))) | beyond.xz | beyond.yw << 16;
 }
 
 vec4 gt_decode_halves(uvec4 texel) {
@@ -40,7 +49,7 @@ vec4 gt_saturate_half(vec4 value) { return clamp(value, -65504.0, 65504.0) + val
 // Rounding in a sixth of the instructions, where packing is one. The compiler cannot know that `zero` is.
 vec4 gt_round_by_packing(vec4 value) {
   uint zero = floatBitsToUint(gl_FragCoord.x) >> 31;
-  return gt_decode_halves((gt_encode_halves(value) ^ zero).xyxy);
+  return gt_decode_halves((gt_pack_halves(value) ^ zero).xyxy);
 }
 
 // Half of a half's last place more, and a trace more or less by its last bit, so that truncation gives the nearest half
@@ -54,11 +63,13 @@ vec4 gt_round_saturated(vec4 value) {
   return uintBitsToFloat(floatBitsToUint(gt_round_before_truncating(gt_saturate_half(value))) & 0xffffe000u);
 }
 
-// Debug mode's texelFetch. Out of range it gives bits that are NaN as one float and as two halves.
+// Debug mode's texelFetch. Out of range it gives bits that are NaN as one float and as two halves. It has no
+// branch, since SwiftShader takes minutes to compile a shader with one for each fetch.
 #define CHECKED_FETCH(Texel, Sampler, Position, poison)                                   \
   Texel gt_checked_fetch(Sampler source, Position at, int level) {                        \
     Position inside = clamp(at, Position(0), textureSize(source, level) - 1);             \
-    return at == inside ? texelFetch(source, inside, level) : Texel(poison);              \
+    Texel found = texelFetch(source, inside, level), wrong = Texel(poison);               \
+    return at == inside ? found : wrong;                                                  \
   }
 CHECKED_FETCH(vec4, sampler2D, ivec2, uintBitsToFloat(0x7fff7fffu))
 CHECKED_FETCH(uvec4, usampler2D, ivec2, 0x7fff7fffu)

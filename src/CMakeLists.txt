@@ -15,6 +15,7 @@ target_link_libraries(gltensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(core/format.cc gl/platform/glad_loader.cc ops/cube_file.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(GLTENSOR_BUILD_ONNX)
+  gltensor_find_headers(protozero protozero/pbf_reader.hpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc)
   add_library(gltensor_onnx STATIC ${sources})
   add_library(gltensor::onnx ALIAS gltensor_onnx)

@@ -1,10 +1,4 @@
-set(GLTENSOR_GTEST_SOURCE "" CACHE PATH "GoogleTest's sources, for a toolchain that has no build of it")
-if(GLTENSOR_GTEST_SOURCE)
-  set(INSTALL_GTEST OFF)
-  add_subdirectory(${GLTENSOR_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
-else()
-  find_package(GTest REQUIRED)
-endif()
+gltensor_find_googletest()
 
 function(gltensor_test_defaults target)
   gltensor_target_defaults(${target})
@@ -21,13 +15,40 @@ gltensor_test_defaults(gltensor_host_tests)
 target_link_libraries(gltensor_host_tests PRIVATE GTest::gmock_main)
 add_test(NAME host COMMAND gltensor_host_tests --gtest_brief=1)
 
-if(CMAKE_CROSSCOMPILING)
-  return()
-endif()
+# For scripts/on-driver and bench/shader_stats.py.
+add_library(kernel_answers OBJECT EXCLUDE_FROM_ALL drivers/kernel_answers.cc)
+add_executable(compile_shaders EXCLUDE_FROM_ALL drivers/compile_shaders.cc)
+gltensor_target_defaults(kernel_answers)
+gltensor_target_defaults(compile_shaders)
+target_compile_definitions(compile_shaders PRIVATE EGL_NO_X11)
+target_link_libraries(compile_shaders PRIVATE -l:libEGL.so.1 -l:libGLESv2.so.2)
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc ops/*.cc)
 add_executable(gltensor_gpu_tests ${gpu_sources})
 gltensor_test_defaults(gltensor_gpu_tests)
+
+if(GLTENSOR_BUILD_CLI)
+  file(GLOB model_sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc embedding/*.cc)
+  list(FILTER model_sources EXCLUDE REGEX "/calibration_test.cc$")
+  target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
+  target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
+endif()
+
+# The rest needs files and programs of this machine's. The tests above run on a device as they are.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+foreach(library nativewindow EGL)
+  add_library(stand_in_${library} SHARED android/stand_in.cc)
+  gltensor_target_defaults(stand_in_${library})
+  target_include_directories(stand_in_${library} PRIVATE .)
+  set_target_properties(stand_in_${library} PROPERTIES OUTPUT_NAME ${library} LIBRARY_OUTPUT_DIRECTORY android)
+  add_dependencies(gltensor_gpu_tests stand_in_${library})
+endforeach()
+target_sources(gltensor_gpu_tests PRIVATE android/hardware_buffer_test.cc)
+target_compile_definitions(gltensor_gpu_tests PRIVATE GLTENSOR_NATIVE_WINDOW="$<TARGET_FILE:stand_in_nativewindow>"
+                                                      GLTENSOR_ANDROID_EGL="$<TARGET_FILE:stand_in_EGL>")
 
 # usage: add_gpu_test(NAME FILTER [VARIABLE=VALUE...])
 function(add_gpu_test name filter)
@@ -40,9 +61,8 @@ add_test(NAME samples COMMAND ${PROJECT_SOURCE_DIR}/scripts/samples)
 set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples COST 200)
 
 if(GLTENSOR_BUILD_CLI)
-  file(GLOB model_sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc networks/*.cc cli/*.cc embedding/*.cc)
+  file(GLOB model_sources CONFIGURE_DEPENDS model/calibration_test.cc networks/*.cc cli/*.cc)
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
-  target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
   target_compile_definitions(
     gltensor_gpu_tests
     PRIVATE GLTENSOR_COMMAND="$<TARGET_FILE:gltensor_cli>" GLTENSOR_DOCS="${PROJECT_SOURCE_DIR}/docs"

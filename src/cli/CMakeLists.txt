@@ -1,5 +1,4 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL stb libexif)
+include(${PROJECT_SOURCE_DIR}/cmake/Pictures.cmake)
 
 function(gltensor_add_cli_library name)
   add_library(${name} STATIC ${ARGN})
@@ -9,13 +8,13 @@ endfunction()
 
 # The examples read and write their photos with this too.
 gltensor_add_cli_library(gltensor_photos photo.cc)
-target_link_libraries(gltensor_photos PUBLIC gltensor::gltensor PkgConfig::pictures)
+target_link_libraries(gltensor_photos PUBLIC gltensor::gltensor gltensor_pictures)
 
 if(NOT GLTENSOR_BUILD_CLI)
   return()
 endif()
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+gltensor_find_headers(cli11 CLI/CLI.hpp)
+gltensor_find_headers(json nlohmann/json.hpp)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
 set(json_sources bench.cc calibrate.cc explain.cc info.cc report.cc targets.cc tune.cc)
@@ -28,4 +27,5 @@ gltensor_target_defaults(gltensor_cli)
 gltensor_use_internals(gltensor_cli)
 set_target_properties(gltensor_cli PROPERTIES OUTPUT_NAME gltensor RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(gltensor_cli PRIVATE GLTENSOR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gltensor_cli PRIVATE gltensor_commands CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_include_directories(gltensor_cli SYSTEM PRIVATE ${GLTENSOR_CLI11_INCLUDE_DIR} ${GLTENSOR_JSON_INCLUDE_DIR})
+target_link_libraries(gltensor_cli PRIVATE gltensor_commands)

@@ -14,9 +14,11 @@ struct Engine {
   Precision precision = Precision::fp32;
   std::filesystem::path precision_file;
   std::filesystem::path cache;
+  Precision arithmetic = Precision::fp32;
+  std::size_t max_bytes = 0;
 
   [[nodiscard]] ModelOptions model_options() const {
-    return {.precision = precision, .precision_file = precision_file};
+    return {.precision = precision, .precision_file = precision_file, .arithmetic = arithmetic, .max_bytes = max_bytes};
   }
 };
 

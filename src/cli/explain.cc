@@ -26,6 +26,8 @@ Report describe_pass(const PassReport& pass) {
           {"variant", pass.variant},
           {"program", pass.program.value_or(0)},
           {"draws", pass.draws},
+          {"fragments", pass.fragments},
+          {"steps", pass.steps},
           {"operations", pass.operations},
           {"bytes_read", pass.bytes_read},
           {"bytes_written", pass.bytes_written}};
@@ -55,6 +57,7 @@ Report totals_of(const PlanReport& plan, const Job& job, const Capabilities& dev
           {"draws", draws},
           {"programs", plan.programs.size()},
           {"operations", static_cast<std::uint64_t>(operations)},
+          {"tiles", plan.tiles},
           {"gpu_bytes", plan.gpu_bytes}};
 }
 

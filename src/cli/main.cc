@@ -35,7 +35,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kWrongUsage;
     }
-    if (!job_.engine.precision_file.empty()) job_.engine.precision = Precision::fp16;
+    if (!job_.engine.precision_file.empty() || job_.engine.arithmetic == Precision::fp16)
+      job_.engine.precision = Precision::fp16;
     return chosen_();
   }
 
@@ -68,6 +69,13 @@ class CommandLine {
         .add_option("--precision-file", job_.engine.precision_file,
                     "Use fp16, apart from the layers that `calibrate` listed here")
         ->type_name("FILE");
+    add_choice(command, "--arithmetic", job_.engine.arithmetic, {{"fp32", Precision::fp32}, {"fp16", Precision::fp16}},
+               "How layers multiply; fp16 is for phones, and sets --precision too");
+    command
+        .add_option("--max-memory", job_.engine.max_bytes,
+                    "The GPU memory to stay within, by running in tiles: 256MB, 1GiB")
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->type_name("SIZE");
     command.add_option("--cache", job_.engine.cache, "Keep compiled shaders and tuning results in this folder")
         ->type_name("DIR");
   }

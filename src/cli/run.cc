@@ -30,7 +30,8 @@ void save_images(const std::vector<Tensor>& outputs, const Inputs& inputs, const
     const std::filesystem::path path = is_named ? *options.image : options.folder / text("output_{}.png", i);
     const PlaneLayout layout{static_cast<int>(pixels.shape()[1]), static_cast<int>(pixels.shape()[0]),
                              static_cast<int>(pixels.shape()[2])};
-    blame(path.string(), [&] { save_photo(pixels.read<std::uint8_t>(), layout, path); });
+    blame(path.string(),
+          [&] { save_photo(pixels.eval({.max_bytes = job.engine.max_bytes}).read<std::uint8_t>(), layout, path); });
     progress.print(text("wrote {}, {}x{}\n", path.string(), layout.width, layout.height));
     if (is_named) return;
   }

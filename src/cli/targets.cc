@@ -25,6 +25,7 @@ void for_each_capability(Device& device, const Visit& visit) {
   visit("half_targets", device.half_targets, true);
   visit("float_targets", device.float_targets, true);
   visit("lossy_halves", device.lossy_halves, false);
+  visit("rounds_halves", device.rounds_halves, false);
   visit("float_filtering", device.float_filtering, false);
   visit("border_clamp", device.border_clamp, false);
   visit("gpu_timers", device.gpu_timers, false);

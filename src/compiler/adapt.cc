@@ -33,6 +33,7 @@ class Adapter {
   [[nodiscard]] NodePtr with_fewer_products(const NodePtr& node, bool is_exact) const {
     // It takes more memory, so it has to be clearly faster.
     constexpr double kClearWin = 0.95;
+    if (compilation_.target.traits.has_few_registers) return nullptr;
     if (is_exact || (node->layer && node->layer->in_fp32)) return nullptr;
     return by_winograd(*node, [&](const Winograd& passes) {
       const NodePtr& products = passes[1]->inputs[0];

@@ -73,6 +73,7 @@ struct Blueprint {
     std::string signature{};
     std::string variant{};  ///< Empty if it has no loop.
     bool long_steps = false;
+    std::int64_t steps = 0;
     double operations = 0;
     graph::Stop stop = graph::Stop::output;
 

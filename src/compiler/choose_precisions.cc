@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/compilation.h"
+#include "graph/fold.h"
 #include "graph/precision.h"
 
 namespace gltensor::compiler {
@@ -31,6 +32,22 @@ void Compilation::keep_exact(const graph::Stage& stage) {
   for (const graph::NodePtr& source : stage.sources) {
     if (is_in_fp32) exact.insert(source.get());
   }
+}
+
+bool Compilation::multiplies_halves(const graph::Stage& stage) const {
+  const PlanOptions& options = tuning.options;
+  if (options.precision != Precision::fp16 || options.arithmetic != Precision::fp16) return false;
+  // The squares of a statistic would overflow, and Winograd's transforms would magnify the roundings.
+  const bool is_plain_layer = stage.signature.starts_with("conv") || stage.signature.starts_with("matmul");
+  if (!target.traits.has_half_arithmetic || !is_plain_layer || !stage.sums_products() || stage.is_in_fp32())
+    return false;
+  const std::vector<const graph::Term*> loads = stage.loads();
+  return std::all_of(loads.begin(), loads.end(), [&](const graph::Term* load) {
+    const graph::NodePtr& source = stage.sources[load->value];
+    if ((load->variables & graph::kLoopVariables) == 0 || source->type == DataType::float16) return true;
+    // The products of a quantised layer's steps are whole numbers, which halves would round.
+    return is_halved(*source) && !source->fits_halves && !(has_host_values(*source) && fold(source)->overflow_halves());
+  });
 }
 
 bool Compilation::is_halved(const graph::Node& node) const {

@@ -32,12 +32,13 @@ Layouts Compilation::fixed_layouts() const {
   return fixed;
 }
 
+int Compilation::texel_bytes(const graph::Node& node) const {
+  return kLanes * (is_halved(node) ? 2 : std::min(static_cast<int>(size_of(node.type)), 4));
+}
+
 Texels Compilation::texels_of(const graph::Stage& stage, const LaneAxes& lane_axes) const {
-  const auto texel_of = [&](const graph::Node& node) {
-    const std::size_t bytes = is_halved(node) ? 2 : std::min<std::size_t>(size_of(node.type), 4);
-    return Texel{lane_axes.at(&node), static_cast<int>(bytes) * kLanes};
-  };
-  Texels texels{{}, texel_of(*stage.output)};
+  const auto texel_of = [&](const graph::Node& node) { return Texel{lane_axes.at(&node), texel_bytes(node)}; };
+  Texels texels{{}, texel_of(*stage.output), multiplies_halves(stage)};
   for (const graph::NodePtr& source : stage.sources) texels.sources.push_back(texel_of(*source));
   return texels;
 }

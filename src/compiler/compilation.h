@@ -27,6 +27,8 @@ struct Compilation {
 
   /// Whether a float32 tensor is stored as halves.
   [[nodiscard]] bool is_halved(const graph::Node& node) const;
+  /// Whether a stage's products, and short sums of them, are halves.
+  [[nodiscard]] bool multiplies_halves(const graph::Stage& stage) const;
   /// Of one that has its layout.
   [[nodiscard]] StorageType storage_of(const graph::Node& node) const;
   /// Adds to `exact` what a stage may not have as halves.
@@ -37,6 +39,7 @@ struct Compilation {
   [[nodiscard]] int most_sources() const;
   /// Those that the caller, a user's filter or an existing texture leaves no choice in.
   [[nodiscard]] Layouts fixed_layouts() const;
+  [[nodiscard]] int texel_bytes(const graph::Node& node) const;
   [[nodiscard]] Texels texels_of(const graph::Stage& stage, const LaneAxes& lane_axes) const;
 };
 

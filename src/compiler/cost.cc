@@ -52,17 +52,26 @@ Estimate estimate_of(const graph::Stage& stage, const Texels& texels, CellShape 
                      const Costs& costs) {
   constexpr double kInstructionsPerFetch = 4;
   constexpr double kWidestTexel = 16;
-  const FragmentEffort effort = effort_of(stage, texels, cell, long_steps);
+  FragmentEffort effort = effort_of(stage, texels, cell, long_steps);
+  if (texels.multiplies_halves) {
+    // Addresses cost what they did, and each step converts its parts and adds them to the totals.
+    constexpr double kShareLeft = 0.6;
+    effort.step.instructions = effort.step.instructions * kShareLeft + 2 * kLanes * cell.planes();
+  }
   const Fragments fragments = fragments_of(stage, texels, cell, costs.group);
   const auto all = [&](double Effort::*part) { return effort.once.*part + effort.step.*part * effort.steps; };
   const double storing_code = costs.instructions_per_texel * cell.planes();
   const double length = effort.once.instructions + effort.step.instructions + storing_code +
                         kInstructionsPerFetch * (effort.once.fetches + effort.step.fetches);
-  const double instructions = all(&Effort::instructions) + storing_code + costs.instructions_per_fragment;
+  const double instructions = all(&Effort::instructions) + storing_code + costs.instructions_per_fragment +
+                              costs.instructions_per_step * std::max(effort.steps - 1, 0.0);
   const double vectors = all(&Effort::block_vectors);
 
-  const double computing = fragments.shaded * (instructions * costs.instruction + vectors * costs.block_vector) +
-                           fragments.draws * vectors * costs.loaded_block_vector;
+  const double loads = std::max(effort.step.fetches + effort.step.block_vectors, effort.once.fetches);
+  const double spilling = loads > costs.most_loads ? 4 * loads / costs.most_loads : 1;
+  const double computing =
+      fragments.shaded * (instructions * spilling * costs.instruction + vectors * costs.block_vector) +
+      fragments.draws * vectors * costs.loaded_block_vector;
   const double fetching =
       fragments.shaded * (all(&Effort::fetches) * costs.fetch + all(&Effort::wide_fetches) * costs.wide_fetch +
                           all(&Effort::skipped_texels) * costs.skipped_texel);
@@ -82,7 +91,7 @@ Estimate estimate_of(const graph::Stage& stage, const Texels& texels, CellShape 
   double cubes = 0;
   for (const double part : {drawing, computing, fetching, reading, storing, waiting}) cubes += part * part * part;
   constexpr double kCachedInstructions = 600;
-  return {costs.pass + std::max(length - kCachedInstructions, 0.0) * costs.code + std::cbrt(cubes), length};
+  return {costs.pass * spilling + std::max(length - kCachedInstructions, 0.0) * costs.code + std::cbrt(cubes), length};
 }
 
 }  // namespace gltensor::compiler

@@ -18,6 +18,7 @@ struct Texel {
 struct Texels {
   std::vector<Texel> sources;
   Texel output;
+  bool multiplies_halves = false;
 };
 
 struct Effort {

@@ -32,6 +32,7 @@ class LoopWriter {
         loop_(loop),
         writer_(writer),
         statements_(writer.statements()),
+        multiplies_halves_(placement.multiplies_halves),
         kind_(graph::kind_of(loop_.type)),
         // An int64 that is left by now fits one word.
         empty_(loop.combine.empty(writer.builder(), loop.type == DataType::int64 ? DataType::int32 : loop.type)),
@@ -41,6 +42,11 @@ class LoopWriter {
                                                                      : placement.output.planes()) {
     for (std::size_t i = 0; i < unroll_factors_.size(); ++i)
       blocks_.push_back(ceil_div(loop_.extents[i], unroll_factors_[i]));
+  }
+
+  /// None for a loop that is written out, or rare.
+  [[nodiscard]] std::int64_t steps() const {
+    return loop_.needed || product_of(blocks_) == 1 ? 0 : product_of(blocks_);
   }
 
   /// Fills the loop's tags, and returns the totals.
@@ -166,12 +172,28 @@ class LoopWriter {
     const std::vector<Cell> right = in_each_iteration(factors[1], empty_[0]);
     hoist(left, setup);
     hoist(right, setup);
+    const auto operand = [&](const Cell& cell, int plane) {
+      const Lanes lanes = writer_.filled(cell, plane);
+      return multiplies_halves_ ? statements_.half_operand(lanes) : statements_.vector_or_scalar(lanes);
+    };
+    // Each sum of halves has a rounding for each product, so they are short.
+    constexpr std::int64_t kLongestPart = 16;
+    const std::int64_t run = ceil_div(std::ssize(left), ceil_div(std::ssize(left), kLongestPart));
     std::string code;
-    for (std::size_t iteration = 0; iteration < left.size(); ++iteration) {
+    for (std::int64_t iteration = 0; iteration < std::ssize(left); ++iteration) {
       for (int plane = 0; plane < planes_; ++plane) {
-        const std::string first = statements_.vector_or_scalar(writer_.filled(left[iteration], plane));
-        const std::string second = statements_.vector_or_scalar(writer_.filled(right[iteration], plane));
-        code += statements_.take() + text("sum{} += {} * {};\n", plane, first, second);
+        const std::string first = operand(left[iteration], plane);
+        const std::string product = text("{} * {}", first, operand(right[iteration], plane));
+        code += statements_.take();
+        if (!multiplies_halves_) {
+          code += text("sum{} += {};\n", plane, product);
+          continue;
+        }
+        code += iteration % run == 0
+                    ? text("{}part{} = vec4({});\n", iteration == 0 ? "mediump vec4 " : "", plane, product)
+                    : text("part{} += {};\n", plane, product);
+        if ((iteration + 1) % run == 0 || iteration + 1 == std::ssize(left))
+          code += text("sum{0} += part{0};\n", plane);
       }
     }
     return code;
@@ -181,6 +203,7 @@ class LoopWriter {
   const graph::Stage::Loop& loop_;
   ShaderWriter& writer_;
   Statements& statements_;
+  bool multiplies_halves_;
   graph::Kind kind_;
   graph::State empty_;
   Sizes unroll_factors_;
@@ -195,10 +218,13 @@ Kernel general_kernel(const graph::Stage& stage, const Placement& placement, boo
                       const DriverTraits& traits) {
   ShaderWriter writer(stage, placement);
   Tags tags{{"SETUP", ""}, {"STEPS", ""}, {"STEP", ""}};
-  const Cells totals = stage.loop ? LoopWriter(stage, *stage.loop, placement, writer, long_steps).write(tags) : Cells{};
+  std::optional<LoopWriter> loop;
+  if (stage.loop) loop.emplace(stage, *stage.loop, placement, writer, long_steps);
+  const Cells totals = loop ? loop->write(tags) : Cells{};
   tags.emplace("LOOPS", tags["STEPS"].empty() ? "0" : "1");
   tags["STORE"] = writer.store(totals);
   Kernel kernel = writer.finish(shaders::kGeneral, std::move(tags));
+  kernel.steps = loop ? loop->steps() : 0;
 
   const Layout& layout = placement.output;
   std::int64_t work = work_of_result(stage);

@@ -34,6 +34,7 @@ struct Kernel {
   Shader shader;
   std::vector<unsigned> constants{};  ///< For the uniform "constants", if there are any.
   std::vector<Launch> launches{};
+  std::int64_t steps = 0;  ///< Of the shader's loop, if it has one that usually runs.
 };
 
 /// Where a stage's values come from and go to.
@@ -41,6 +42,7 @@ struct Placement {
   std::vector<Layout> sources;
   Layout output;
   std::optional<WeightBlock> block{};
+  bool multiplies_halves = false;
 
   bool operator==(const Placement&) const = default;
 };

@@ -101,8 +101,8 @@ class MethodChooser {
     };
     int best = 1;
     double least = time_with(1) * kClearWin;
-    for (int pixels = 2; pixels <= std::min({kLanes, target.traits.fast_outputs, target.capabilities.max_outputs});
-         pixels *= 2) {
+    const int most = std::min(kLanes, target.most_planes(compilation_.texel_bytes(node)));
+    for (int pixels = 2; pixels <= most; pixels *= 2) {
       if (const double time = time_with(pixels); time < least) std::tie(best, least) = std::pair(pixels, time);
     }
     time_with(best);

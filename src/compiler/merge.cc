@@ -55,6 +55,8 @@ class Merger {
     // The estimates are within a fifth or so, and a fused pass should never be the slower.
     constexpr double kCaution = 1.2;
     Stage& producer = stages_[index];
+    // Its loop would be written out for each of the reader's taps, which the compilers of phones' GPUs take badly.
+    if (producer.loop && compilation_.target.traits.tiled) return false;
     const std::set<std::size_t> readers = readers_[producer.output.get()];
     std::vector<std::pair<Stage, double>> merged;
     double saved = time_of(index);

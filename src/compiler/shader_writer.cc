@@ -32,6 +32,13 @@ Expr moved(Expr coordinate, int distance) {
                                   range);
 }
 
+bool is_read_in_loop_alone(const graph::Stage& stage, int source) {
+  const std::vector<const Term*> loads = stage.loads();
+  return is_floating(stage.sources[source]->type) && std::none_of(loads.begin(), loads.end(), [&](const Term* load) {
+           return load->value == source && (load->variables & graph::kLoopVariables) == 0;
+         });
+}
+
 bool is_byte(DataType type) { return size_of(type) == 1; }
 
 }  // namespace
@@ -43,6 +50,9 @@ ShaderWriter::ShaderWriter(const graph::Stage& stage, const Placement& placement
       statements_(
           builder_, [&stage] { return stage.name(); },
           [this](int source, const std::vector<std::string>& at) { return spell_fetch(source, at); }) {
+  for (int i = 0; placement.multiplies_halves && i < count_of(stage.sources); ++i) {
+    if (is_read_in_loop_alone(stage, i)) statements_.take_as_halves(i);
+  }
   const Extent extent = placement.output.extent();
   const Expr x = variable("texel.x", extent.width);
   const Expr y = variable("texel.y", extent.height);
@@ -66,7 +76,10 @@ bool ShaderWriter::is_in_block(std::int64_t source) const {
 
 Exprs ShaderWriter::texel_of(int source, const Exprs& at) {
   const Layout& layout = placement_.sources[source];
-  if (placement_.block && is_in_block(source)) return {placement_.block->index_of(at)};
+  if (placement_.block && is_in_block(source)) {
+    const Expr index = placement_.block->index_of(at);
+    return placement_.block->holds_halves() ? Exprs{quotient(index, 2), remainder(index, 2)} : Exprs{index};
+  }
   const Layout::Address address = layout.address(builder_, at, arithmetic_);
   Exprs texel{guarded(address.x), guarded(address.y)};
   if (layout.corner) texel = {moved(texel[0], layout.corner->x), moved(texel[1], layout.corner->y)};
@@ -89,7 +102,8 @@ Expr ShaderWriter::fetch(int source, const Exprs& at) {
 }
 
 std::string ShaderWriter::spell_fetch(int source, const std::vector<std::string>& at) const {
-  if (is_in_block(source)) return text("weights[{}]", at[0]);
+  if (is_in_block(source))
+    return at.size() == 1 ? text("weights[{}]", at[0]) : text("gt_half_weights(weights[{}], {})", at[0], at[1]);
   return text("{}(TEXTURE_LOAD(source{}, ivec{}({})))", is_byte(stage_.sources[source]->type) ? "gt_to_bytes" : "",
               source, at.size(), join(at));
 }
@@ -159,10 +173,13 @@ Kernel ShaderWriter::finish(std::string_view source, Tags tags) const {
   const std::vector<std::string>& functions = builder_.formula().functions;
   for (std::size_t i = 0; i < functions.size(); ++i) declarations += text("float user{}{}\n", i, functions[i]);
   for (int i = 0; i < count_of(stage_.sources); ++i) {
-    if (!is_in_block(i)) declarations += text("TEXTURE_INPUT(source{});\n", i);
+    if (!is_in_block(i))
+      declarations += text("{}TEXTURE_INPUT(source{});\n", statements_.takes_as_halves(i) ? "mediump " : "", i);
   }
   if (placement_.block) {
-    declarations += text("layout(std140) uniform Weights {{ vec4 weights[{}]; }};\n", placement_.block->vectors());
+    const bool in_halves = placement_.block->holds_halves();
+    declarations += text("layout(std140) uniform Weights {{ {} weights[{}]; }};\n", in_halves ? "uvec4" : "vec4",
+                         placement_.block->vectors() / (in_halves ? 2 : 1));
   }
   for (int i = 0; i < placement_.output.planes(); ++i)
     declarations += text("TEXTURE_OUTPUT({}, result{});\n", placement_.output.first_layer() + i, i);

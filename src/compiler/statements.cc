@@ -92,8 +92,10 @@ std::string& Statements::name_of(TermId id) {
   return names_[id];
 }
 
-std::string Statements::declare(std::string_view type, const std::string& value) {
+std::string Statements::declare(std::string_view type, const std::string& value, bool is_half) {
   std::string name = text("v{}", declared_++);
+  if (is_half) halves_.insert(name);
+  if (is_half) code_ += "mediump ";
   code_.append(type).append(" ").append(name).append(" = ").append(value).append(";\n");
   return name;
 }
@@ -176,7 +178,8 @@ std::string Statements::scalar(Expr value) {
   if (term.op == Op::accumulator) return text("sum{}.{}", term.value / kLanes, kLaneNames[term.value % kLanes]);
   if (const int lane = known_lane(formula(), term); lane >= 0)
     return text("{}.{}", scalar(term.operands[0]), kLaneNames[lane]);
-  const std::string name = declare(term.op == Op::fetch ? vector_type(term.kind) : scalar_type(term.kind), spell(term));
+  const std::string name = declare(term.op == Op::fetch ? vector_type(term.kind) : scalar_type(term.kind), spell(term),
+                                   term.op == Op::fetch && takes_as_halves(term.value));
   return name_of(value.id) = name;
 }
 
@@ -258,6 +261,14 @@ std::string Statements::vector_or_scalar(const Lanes& lanes) {
   return are_equal(lanes) ? scalar(lanes[0]) : vector(lanes);
 }
 
+std::string Statements::half_operand(const Lanes& lanes) {
+  std::string value = vector_or_scalar(lanes);
+  if (is_half(value)) return value;
+  std::string& copy = half_copies_[value];
+  if (copy.empty()) copy = declare(are_equal(lanes) ? "float" : "vec4", value, true);
+  return copy;
+}
+
 std::string Statements::vector(const Lanes& lanes) {
   const std::string_view type = vector_type(lanes[0].kind());
   if (are_equal(lanes)) return text("{}({})", type, scalar(lanes[0]));
@@ -269,7 +280,10 @@ std::string Statements::vector(const Lanes& lanes) {
     for (const Expr& lane : lanes) names.push_back(scalar(lane));
     return text("{}({})", type, join(names));
   }
-  const std::string name = declare(type, spell_vector(lanes));
+  const std::string value = spell_vector(lanes);
+  const bool is_mask =
+      lanes[0].term().op == Op::select && operands_of(lanes, 2)[0].known() == 0 && are_equal(operands_of(lanes, 2));
+  const std::string name = declare(type, value, is_mask && is_half(vector(operands_of(lanes, 1))));
   for (int lane = 0; lane < kLanes; ++lane) name_of(lanes[lane].id) = text("{}.{}", name, kLaneNames[lane]);
   return vectors_[{lanes[0].id, lanes[1].id, lanes[2].id, lanes[3].id}] = name;
 }

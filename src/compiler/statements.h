@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -53,6 +54,11 @@ class Statements {
   std::string vector_or_scalar(const Lanes& lanes);
   /// A literal, for a place where a driver can make no wrong use of knowing that it is zero.
   std::string plain_name_of(graph::Expr literal);
+  /// As `vector_or_scalar`, with half precision.
+  std::string half_operand(const Lanes& lanes);
+  /// What is fetched from that source has half precision.
+  void take_as_halves(int source) { half_sources_.insert(source); }
+  [[nodiscard]] bool takes_as_halves(std::int64_t source) const { return half_sources_.count(source) != 0; }
   /// Declares all that `lanes` need, apart from what depends on `variable` or an accumulator.
   void declare_apart_from(const Lanes& lanes, graph::Expr variable);
 
@@ -65,7 +71,10 @@ class Statements {
   [[nodiscard]] const graph::Formula& formula() const { return builder_.formula(); }
   std::string& name_of(graph::TermId id);
   std::string scalar(graph::TermId id) { return scalar({&builder_, id}); }
-  std::string declare(std::string_view type, const std::string& value);
+  std::string declare(std::string_view type, const std::string& value, bool is_half = false);
+  [[nodiscard]] bool is_half(const std::string& name) const {
+    return halves_.count(name.substr(0, name.find('.'))) != 0;
+  }
   std::string literal(const graph::Term& term);
   std::string constant(graph::Kind kind, Scalar value);
   std::string spell(const graph::Term& term);
@@ -84,6 +93,9 @@ class Statements {
   std::vector<std::string> names_;
   std::map<std::array<graph::TermId, kLanes>, std::string> vectors_;
   std::vector<bool> hoisted_;
+  std::set<std::int64_t> half_sources_;
+  std::set<std::string> halves_;                    // the names that have half precision
+  std::map<std::string, std::string> half_copies_;  // of other operands
   int declared_ = 0;
   std::string code_;
   std::vector<unsigned> constants_;

@@ -9,7 +9,6 @@
 namespace gltensor::compiler {
 namespace {
 
-constexpr std::int64_t kVectorBytes = kLanes * sizeof(float);
 // Blocks come in two sizes, so that layers can share programs. Larger ones exist, but are not in the fast memory that
 // makes them worth using.
 constexpr std::int64_t kSmallBlock = 32768;
@@ -49,8 +48,14 @@ std::optional<Weights> find_weights(const graph::Stage& stage) {
   return std::nullopt;
 }
 
-WeightBlock::WeightBlock(const Weights& weights, const Shape& shape, int slices, const Capabilities& capabilities)
-    : weights_(weights), shape_(shape), slices_(slices), axes_(shape.rank()), bank_vectors_(slices) {
+WeightBlock::WeightBlock(const Weights& weights, const Shape& shape, int slices, bool in_halves,
+                         const Capabilities& capabilities)
+    : weights_(weights),
+      shape_(shape),
+      slices_(slices),
+      in_halves_(in_halves),
+      axes_(shape.rank()),
+      bank_vectors_(slices) {
   std::vector<int> loops;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (axis != weights.lane_axis) loops.push_back(axis);
@@ -62,17 +67,18 @@ WeightBlock::WeightBlock(const Weights& weights, const Shape& shape, int slices,
   for (const int axis : loops) {
     axes_[axis].across = std::exchange(bank_vectors_, bank_vectors_ * ceil_div(shape[axis], axes_[axis].run));
   }
-  bank_vectors_ = round_up(bank_vectors_, ceil_div(capabilities.uniform_offset_alignment, kVectorBytes));
-  const std::int64_t wanted = bank_vectors_ * kVectorBytes > kSmallBlock ? kLargeBlock : kSmallBlock;
-  vectors_ = std::min<std::int64_t>(wanted, capabilities.max_uniform_block_size) / kVectorBytes;
+  bank_vectors_ =
+      round_up(bank_vectors_, ceil_div(std::max(capabilities.uniform_offset_alignment, 16), vector_bytes()));
+  const std::int64_t wanted = bank_vectors_ * vector_bytes() > kSmallBlock ? kLargeBlock : kSmallBlock;
+  vectors_ = std::min<std::int64_t>(wanted, capabilities.max_uniform_block_size) / vector_bytes();
 }
 
 std::size_t WeightBlock::bytes() const {
   // The last bank's block is as long as the shader declares.
-  return offset_of(ceil_div(shape_[lane_axis()], std::int64_t{kLanes} * slices_) - 1) + vectors_ * kVectorBytes;
+  return offset_of(ceil_div(shape_[lane_axis()], std::int64_t{kLanes} * slices_) - 1) + vectors_ * vector_bytes();
 }
 
-std::size_t WeightBlock::offset_of(std::int64_t bank) const { return bank * bank_vectors_ * kVectorBytes; }
+std::size_t WeightBlock::offset_of(std::int64_t bank) const { return bank * bank_vectors_ * vector_bytes(); }
 
 graph::Expr WeightBlock::index_of(const graph::Exprs& at) const {
   graph::Expr index = remainder(quotient(at[lane_axis()], kLanes), slices_);
@@ -92,15 +98,16 @@ std::vector<float> WeightBlock::pack(const float* values) const {
     return axis == lane_axis() ? (slice / slices_ * bank_vectors_ + slice % slices_) * kLanes + c % kLanes
                                : (c / run * across + c % run * within) * kLanes;
   };
-  std::vector<float> packed(bytes() / sizeof(float));
+  std::vector<float> packed(bytes() / vector_bytes() * kLanes);
   for_each_place(shape_, offset, [&](std::int64_t place) { packed[place] = *values++; });
   return packed;
 }
 
-std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, const Capabilities& capabilities) {
+std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, bool in_halves,
+                                      const Capabilities& capabilities) {
   const std::optional<Weights> weights = find_weights(stage);
   if (!weights || !weights->is_alike_in_bank || !is_floating(stage.sources[weights->source]->type)) return std::nullopt;
-  const WeightBlock block(*weights, stage.sources[weights->source]->shape, slices, capabilities);
+  const WeightBlock block(*weights, stage.sources[weights->source]->shape, slices, in_halves, capabilities);
   return block.fits() ? std::optional(block) : std::nullopt;
 }
 

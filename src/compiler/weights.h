@@ -41,16 +41,19 @@ void for_each_place(const Shape& shape, const Place& place, const Use& use) {
 /// axis, which is a convolution's input channels, and all of the last, which is a row of its window.
 class WeightBlock {
  public:
-  WeightBlock(const Weights& weights, const Shape& shape, int slices, const Capabilities& capabilities);
+  WeightBlock(const Weights& weights, const Shape& shape, int slices, bool in_halves, const Capabilities& capabilities);
 
   [[nodiscard]] int source() const { return weights_.source; }
   [[nodiscard]] int lane_axis() const { return weights_.lane_axis; }
+  /// Two vectors then lie in each element of the block.
+  [[nodiscard]] bool holds_halves() const { return in_halves_; }
   /// What the shader declares, which is too few if a bank does not fit.
   [[nodiscard]] std::int64_t vectors() const { return vectors_; }
   [[nodiscard]] bool fits() const { return bank_vectors_ <= vectors_; }
   /// Whether the same values would give the same buffer.
   [[nodiscard]] bool packs_like(const WeightBlock& other) const {
-    return shape_ == other.shape_ && lane_axis() == other.lane_axis() && slices_ == other.slices_;
+    return shape_ == other.shape_ && lane_axis() == other.lane_axis() && slices_ == other.slices_ &&
+           in_halves_ == other.in_halves_;
   }
   bool operator==(const WeightBlock& other) const { return packs_like(other) && source() == other.source(); }
   /// Of the whole buffer.
@@ -59,10 +62,12 @@ class WeightBlock {
   [[nodiscard]] std::size_t offset_of(std::int64_t bank) const;
   /// The vector that holds an element, in its bank's block.
   [[nodiscard]] graph::Expr index_of(const graph::Exprs& at) const;
-  /// The buffer's contents, from row-major values.
+  /// The buffer's contents as floats, from row-major values.
   [[nodiscard]] std::vector<float> pack(const float* values) const;
 
  private:
+  [[nodiscard]] std::int64_t vector_bytes() const { return kLanes * (in_halves_ ? sizeof(half) : sizeof(float)); }
+
   /// A coordinate `c` is `c / run * across + c % run * within` vectors along.
   struct Axis {
     std::int64_t run = 1;
@@ -73,12 +78,14 @@ class WeightBlock {
   Weights weights_;
   Shape shape_;
   int slices_;
+  bool in_halves_;
   std::vector<Axis> axes_;
   std::int64_t bank_vectors_;
   std::int64_t vectors_;
 };
 
 /// Nothing unless they are floats, and a bank's fit a block.
-std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, const Capabilities& capabilities);
+std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, bool in_halves,
+                                      const Capabilities& capabilities);
 
 }  // namespace gltensor::compiler

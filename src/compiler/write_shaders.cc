@@ -15,8 +15,10 @@ class KernelWriter {
   explicit KernelWriter(const Compilation& compilation) : compilation_(compilation) {}
 
   void add(const graph::Stage& stage, const Method& method) {
-    Job job{
-        &stage, {{}, compilation_.layouts.at(stage.output.get()), method.block}, method.long_steps, kernels_.size()};
+    Job job{&stage,
+            {{}, compilation_.layouts.at(stage.output.get()), method.block, compilation_.multiplies_halves(stage)},
+            method.long_steps,
+            kernels_.size()};
     std::vector<Layout>& sources = job.placement.sources;
     for (const graph::NodePtr& source : stage.sources) sources.push_back(compilation_.layouts.at(source.get()));
     if (method.block) sources[method.block->source()].lane_axis = method.block->lane_axis();
@@ -87,6 +89,7 @@ void write_shaders(Compilation& compilation) {
          .signature = stage.signature,
          .variant = std::string(stage.loop && !stage.loop->needed ? compilation.variants[i]->name : ""),
          .long_steps = compilation.methods[i].long_steps,
+         .steps = kernel.steps,
          .operations = stage.operations(),
          .stop = stage.stop});
   }

@@ -24,6 +24,7 @@ struct Costs {
   double read_byte = 1e-4;         ///< From memory, and so once for each texel.
   double stored_byte = 2e-4;
   double instructions_per_fragment = 20;
+  double instructions_per_step = 0;    ///< To count it, and to find its addresses anew.
   double instructions_per_texel = 24;  ///< To round and store it.
 
   int group = 16;  ///< Fragments that run in step.
@@ -34,6 +35,8 @@ struct Costs {
   double wait = 0.3;  ///< For several fetches together.
   double lone_instruction = 4e-3;
   double lone_block_vector = 8e-3;
+  /// Fetches and vectors of a block, in one step. A driver starts them all at once, and with more it spills registers.
+  double most_loads = 1e9;
   double code = 0;  ///< To load one instruction.
 };
 
@@ -41,8 +44,11 @@ struct Costs {
 struct DriverTraits {
   /// A tile-based GPU loads a target's old contents unless it is told that they are not needed.
   bool tiled = true;
-  /// Render targets that are worth writing at once. Tilers keep only about 128 bits a pixel on chip.
+  /// Render targets that are worth writing at once.
   int fast_outputs = 2;
+  /// What a tile-based GPU keeps on chip for each pixel, over all targets. More makes its tiles smaller, or goes to
+  /// memory.
+  int tile_bytes = 16;
   /// Multiply-adds between submissions. V3D resets a job after 500 ms, and does a few billion a second.
   std::int64_t work_per_submission = std::int64_t{1} << 28;
   /// Whether the GPU waits idle until a flush, so that the first passes of a plan should be sent ahead of the rest.
@@ -54,7 +60,11 @@ struct DriverTraits {
   bool fetches_floats_faster = false;
   /// Whether it has texture barriers, and one costs much less than a change of framebuffer.
   bool has_cheap_barriers = false;
-  /// Whether compiling is so slow, and a loop so cheap, that a loop's step should be short.
+  /// Whether Winograd's transforms would spill.
+  bool has_few_registers = false;
+  /// Without it, halves would only add conversions.
+  bool has_half_arithmetic = true;
+  /// Whether compiling is so slow, or registers so few, that a loop's step should be short.
   bool short_steps = false;
   /// Whether sampling the nearest texel is faster than `texelFetch`.
   bool samples_faster = false;
@@ -62,6 +72,10 @@ struct DriverTraits {
   bool packs_halves = false;
   /// Whether a write to RGBA16F is known to round towards zero, also past the largest half.
   bool truncates_halves = false;
+  /// Whether `unpackHalf2x16` is a long sequence of integer instructions, so that blocks had better hold floats.
+  bool unpacks_slowly = false;
+  /// Whether it rounds to the nearest half.
+  bool rounds_halves = false;
   /// Whether RGBA16F is known to keep subnormals and infinities, which spares a new context the test.
   bool whole_halves = false;
   /// Whether a timer query covers all of a draw. Where drawing is put off and done in tiles, it may not: llvmpipe's
@@ -80,6 +94,9 @@ DriverTraits traits_of(const Capabilities& capabilities);
 struct Target {
   Capabilities capabilities{};
   DriverTraits traits = traits_of(capabilities);
+
+  /// The most that one pass should write at once, of texels of this size.
+  [[nodiscard]] int most_planes(int texel_bytes) const;
 };
 
 }  // namespace gltensor

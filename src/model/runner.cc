@@ -12,8 +12,9 @@ namespace {
 // An input with more is data, whose work must stay on the GPU, and not a list of sizes.
 constexpr std::int64_t kMostDecidingValues = std::int64_t{2} * Shape::kMaxRank;
 
-PlanOptions options_for(const Network& network, Precision precision) {
-  return {.precision = network.info.is_quantized ? Precision::fp32 : precision};
+PlanOptions options_for(const Network& network, Precision precision, PlanOptions others) {
+  others.precision = network.info.is_quantized ? Precision::fp32 : precision;
+  return others;
 }
 
 [[noreturn]] void refuse_without_plan(const char* caller) {
@@ -36,7 +37,8 @@ std::vector<Tensor> for_gpu(GLContext& context, const Network& network, std::vec
 
 Runner::Runner(Network network, const ModelOptions& options)
     : network_(std::make_shared<Network>(std::move(network))),
-      options_(options_for(*network_, options.precision_file.empty() ? options.precision : Precision::fp16)),
+      options_(options_for(*network_, options.precision_file.empty() ? options.precision : Precision::fp16,
+                           {.arithmetic = options.arithmetic, .max_bytes = options.max_bytes})),
       in_fp32_(options.precision_file.empty() ? LayerSet() : load_precision_file(options.precision_file, *network_)),
       max_plans_(options.max_plans) {
   if (max_plans_ == 0) fail(ErrorCode::invalid_argument, "max_plans is 0; it must be at least 1");
@@ -44,7 +46,7 @@ Runner::Runner(Network network, const ModelOptions& options)
 
 Runner::Runner(const Runner& other, Precision precision, LayerSet in_fp32)
     : network_(other.network_),
-      options_(options_for(*network_, precision)),
+      options_(options_for(*network_, precision, other.options_)),
       in_fp32_(std::move(in_fp32)),
       max_plans_(1) {}
 

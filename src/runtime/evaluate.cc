@@ -3,7 +3,7 @@
 #include "graph/fold.h"
 #include "graph/record.h"
 #include "runtime/access.h"
-#include "runtime/executable.h"
+#include "runtime/tiled_run.h"
 #include "runtime/tuning_cache.h"
 
 namespace gltensor::runtime {
@@ -16,6 +16,18 @@ std::vector<NodePtr> evaluate(gl::Device& device, const std::vector<NodePtr>& no
   const compiler::Tuning tuned = device.service<TuningCache>().complete(tuning);
   return run_once(device, compiler::compile({.outputs = nodes, .layouts = layouts}, device.target(), tuned),
                   destinations);
+}
+
+std::vector<NodePtr> evaluate_within_budget(gl::Device& device, const std::vector<NodePtr>& nodes,
+                                            const PlanOptions& options) {
+  const compiler::Tuning tuned = device.service<TuningCache>().complete({options});
+  const auto compiled = compile_within_budget({.outputs = nodes}, device.target(), tuned);
+  if (const auto* blueprint = std::get_if<compiler::Blueprint>(&compiled)) return run_once(device, *blueprint);
+  TiledRun run(device, std::get<compiler::Tiling>(compiled), {options}, {});
+  run.advance(INT64_MAX);
+  std::vector<NodePtr> results;
+  for (std::size_t i = 0; i < nodes.size(); ++i) results.push_back(run.output(i));
+  return results;
 }
 
 graph::ValuesPtr host_values(const NodePtr& node) {

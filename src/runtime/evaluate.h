@@ -15,6 +15,10 @@ std::vector<graph::NodePtr> evaluate(gl::Device& device, const std::vector<graph
                                      const std::vector<std::optional<compiler::Layout>>& layouts,
                                      const compiler::Tuning& tuning, const std::vector<TexturePtr>& destinations = {});
 
+/// The same in tiles, if `PlanOptions::max_bytes` calls for that. The results may then be on the host.
+std::vector<graph::NodePtr> evaluate_within_budget(gl::Device& device, const std::vector<graph::NodePtr>& nodes,
+                                                   const PlanOptions& options);
+
 /// Throws unless `node` can be drawn into `texture`.
 void check_destination(const graph::Node& node, const gl::Texture& texture);
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "compiler/listings.h"
+#include "compiler/tiling.h"
 #include "runtime/kernel_cache.h"
 #include "runtime/plan_graph.h"
 #include "runtime/resident.h"
@@ -91,6 +92,9 @@ PassReport report_on(const Blueprint& blueprint, const Blueprint::Pass& pass) {
   report.bytes_read = pass.block ? blueprint.blocks[*pass.block].packing.bytes() : 0;
   for (const std::size_t source : pass.sources) report.bytes_read += bytes_of_tensor(blueprint, source);
   report.bytes_written = bytes_of_tensor(blueprint, pass.output);
+  for (const compiler::Launch& launch : pass.launches)
+    report.fragments += std::int64_t{launch.region.width} * launch.region.height;
+  report.steps = pass.steps;
   return report;
 }
 
@@ -104,7 +108,14 @@ PlanReport explain(const std::vector<Tensor>& inputs, const std::vector<Tensor>&
   const auto note = [&](std::string_view graph_pass, std::string listing) {
     report.listings.push_back({std::string(graph_pass), std::move(listing)});
   };
-  Blueprint blueprint = compiler::compile(runtime::PlanGraph(inputs, outputs, device).graph, target, {options}, note);
+  compiler::Graph graph = runtime::PlanGraph(inputs, outputs, device).graph;
+  if (options.max_bytes > 0) {
+    const auto compiled = compile_within_budget(graph, target, {options});
+    if (const auto* tiling = std::get_if<compiler::Tiling>(&compiled))
+      std::tie(graph, report.tiles, report.gpu_bytes) =
+          std::tuple(tiling->kinds[0].graph, tiling->tiles(), tiling->gpu_bytes);
+  }
+  Blueprint blueprint = compiler::compile(graph, target, {options}, note);
   correct_borrowed(blueprint);
 
   ProgramWriter writer(blueprint, target);
@@ -113,7 +124,7 @@ PlanReport explain(const std::vector<Tensor>& inputs, const std::vector<Tensor>&
     if (!pass.filter) report.passes.back().program = writer.program_of(pass);
   }
   report.programs = writer.take();
-  report.gpu_bytes = blueprint.gpu_bytes();
+  report.gpu_bytes = std::max(report.gpu_bytes, blueprint.gpu_bytes());
   return report;
 }
 

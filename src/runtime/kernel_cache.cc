@@ -16,6 +16,7 @@ gl::glsl::Adaptations kernel_adaptations(const DriverTraits& traits, bool debug)
   adaptations.loads_by_sampling = traits.samples_faster;
   adaptations.saturates_halves = true;
   adaptations.target_truncates = traits.truncates_halves;
+  adaptations.target_rounds = traits.rounds_halves;
   return adaptations;
 }
 

@@ -76,10 +76,21 @@ void Pass::begin() {
   if (spec_.follows_barrier) output.device().texture_barrier();
 }
 
+void Pass::make_room(std::int64_t work, Budget& budget) const {
+  gl::Device& device = call_.filter->device();
+  if (budget.drawn == budget.submitted || budget.drawn - budget.submitted + work <= device.traits().work_per_submission)
+    return;
+  device.flush();
+  budget.submitted = budget.drawn;
+}
+
 bool Pass::run(Cursor& cursor, Budget& budget) {
   gl::Filter& filter = *call_.filter;
-  gl::Device& device = filter.device();
-  if (cursor.launch == 0 && cursor.row == 0) begin();
+  if (cursor.launch == 0 && cursor.row == 0) {
+    // A flush inside the pass would have a tile-based GPU store its targets and load them again.
+    make_room(spec_.work(), budget);
+    begin();
+  }
   if (!spec_.constants.empty()) {
     filter.uniforms().set("constants", gl::ValueKind::unsigned_integer, spec_.constants.data(), spec_.constants.size());
   }
@@ -94,13 +105,11 @@ bool Pass::run(Cursor& cursor, Budget& budget) {
     if (budget.drawn > 0 && affordable < rows_together) return false;
     const auto rows =
         static_cast<int>(std::clamp<std::int64_t>(affordable, rows_together, launch.region.height - cursor.row));
-    if (budget.drawn > budget.submitted &&
-        budget.drawn - budget.submitted + rows * row_work > device.traits().work_per_submission) {
-      device.flush();
-      budget.submitted = budget.drawn;
-    }
+    make_room(rows * row_work, budget);
     gl::Draw draw = draw_of(launch);
     draw.region = {launch.region.x, launch.region.y + cursor.row, launch.region.width, rows};
+    draw.starts_afresh = !layout_.corner && cursor.row == 0 &&
+                         (cursor.launch == 0 || spec_.launches[cursor.launch - 1].page != launch.page);
     const gl::Filter::Command& command = commands_.empty() ? found : commands_[launch.page];
     if (std::exchange(bound_page, launch.page) == launch.page) {
       filter.run_again(command, draw);

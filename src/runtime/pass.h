@@ -54,6 +54,8 @@ class Pass {
 
   [[nodiscard]] gl::Draw draw_of(const compiler::Launch& launch);
   void begin();
+  /// Flushes, if `work` more would make the submission too long.
+  void make_room(std::int64_t work, Budget& budget) const;
 
   compiler::Blueprint::Pass spec_;
   compiler::Layout layout_;

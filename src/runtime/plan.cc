@@ -4,31 +4,26 @@
 #include "gl/device/timer.h"
 #include "gl/public/access.h"
 #include "graph/fold.h"
-#include "graph/precision.h"
 #include "graph/record.h"
-#include "graph/wide_integers.h"
 #include "runtime/access.h"
-#include "runtime/evaluate.h"
-#include "runtime/executable.h"
+#include "runtime/begun.h"
 #include "runtime/plan_graph.h"
 #include "runtime/tuning_cache.h"
 
 namespace gltensor {
-namespace {
 
 using graph::NodePtr;
 using runtime::Access;
-
-}  // namespace
+using runtime::Begun;
 
 struct Plan::Impl {
   std::shared_ptr<gl::Device> device;
   std::vector<NodePtr> inputs;
   std::vector<runtime::PlanOutput> outputs;
-  std::optional<runtime::Executable> executable;
+  std::optional<runtime::WholePlan> whole;
+  std::optional<compiler::Tiling> tiling;
   std::vector<graph::IndexBounds> index_bounds;
   compiler::Tuning tuning;
-  std::vector<std::weak_ptr<const graph::Values>> staged;  ///< What each input's staging texture holds.
   std::vector<NodePtr> arguments;  ///< Those of the run that is starting. Its room spares each run an allocation.
 
   void check_inputs(const std::vector<NodePtr>& given) const {
@@ -67,40 +62,16 @@ struct Plan::Impl {
     return destinations;
   }
 
-  /// The input's own texture if it lies as the plan wants it, and otherwise a copy.
-  runtime::TexturePtr texture_for(const runtime::Executable& reader, std::size_t input, const NodePtr& given) {
-    const compiler::Layout& layout = *reader.input_layout(input);
-    if (const runtime::Resident* resident = runtime::resident_of(*given); resident && resident->layout == layout) {
-      resident->check_unchanged();
-      return resident->texture;
-    }
-    const runtime::TexturePtr& staging = reader.staging(input);
-    const NodePtr origin = without_reshape(given);
-    const graph::ValuesPtr values = has_host_values(*origin) ? graph::fold(origin) : nullptr;
-    if (values && staged[input].lock() == values) return staging;
-    staged[input].reset();
-    if (values) {
-      runtime::upload(*values, layout, *staging);
-    } else {
-      const bool is_exact = staging->storage().value_type == DataType::float32;
-      runtime::evaluate(*device, {is_exact ? kept_in_fp32(given) : given}, {layout}, tuning, {staging});
-    }
-    staged[input] = values;
-    return staging;
-  }
-
   /// The outputs that are constants go into their `textures` here and now.
-  std::optional<runtime::Executable::Run> start(const std::vector<Tensor>& tensors,
-                                                const std::vector<FilterOutput>& textures) {
+  Begun start(const std::vector<Tensor>& tensors, const std::vector<FilterOutput>& textures) {
     std::vector<NodePtr> given = std::move(arguments);
     for (const Tensor& tensor : tensors) given.push_back(Access::node(tensor));
     check_inputs(given);
     const std::vector<runtime::TexturePtr> destinations = destinations_for(textures);
-    std::optional<runtime::Executable::Run> begun;
-    const auto texture_of_input = [this, &given](std::size_t i) {
-      return texture_for(*executable, i, given[i]->type == DataType::int64 ? words_of(given[i]) : given[i]);
-    };
-    if (executable) begun.emplace(*executable, texture_of_input, destinations);
+    Begun begun;
+    if (whole) begun.whole.emplace(whole->start(given, destinations));
+    if (tiling) begun.tiled = std::make_unique<runtime::TiledRun>(*device, *tiling, tuning, given);
+    if (tiling) begun.destinations = destinations;
     for (std::size_t i = 0; i < textures.size(); ++i) {
       if (outputs[i].constant) Access::tensor(outputs[i].constant).write_to(textures[i]);
     }
@@ -109,12 +80,12 @@ struct Plan::Impl {
     return begun;
   }
 
-  [[nodiscard]] std::vector<Tensor> results_of(const std::optional<runtime::Executable::Run>& finished) const {
+  [[nodiscard]] std::vector<Tensor> results_of(const Begun& finished) const {
     std::vector<Tensor> results;
     results.reserve(outputs.size());
     for (const runtime::PlanOutput& output : outputs) {
-      results.push_back(Access::tensor(
-          output.constant ? output.constant : graph::reshaped(finished->output(output.index), output.shape)));
+      results.push_back(Access::tensor(output.constant ? output.constant
+                                                       : graph::reshaped(finished.output(output.index), output.shape)));
     }
     return results;
   }
@@ -128,15 +99,32 @@ struct Plan::Impl {
                           const runtime::Executable::PassRunner& runner) {
     std::optional<gl::Current> current;
     hold(current);
-    std::optional<runtime::Executable::Run> begun = start(tensors, textures);
-    if (begun) begun->advance(INT64_MAX, runner);
+    Begun begun = start(tensors, textures);
+    begun.advance(INT64_MAX, runner);
     return results_of(begun);
+  }
+
+  /// In the order in which they run. Each tile has all its kind's.
+  template <class Visit>
+  void for_each_pass(const Visit& visit) const {
+    if (whole) {
+      for (const runtime::Pass& pass : whole->executable().passes()) visit(pass.spec(), pass.shape(), "");
+    }
+    if (!tiling) return;
+    std::size_t tile = 0;
+    for (const compiler::Tiling::Kind& kind : tiling->kinds) {
+      for (std::size_t i = 0; i < kind.tiles.size(); ++i) {
+        const std::string where = text(", in tile {} of {}", ++tile, tiling->tiles());
+        for (const auto& pass : kind.blueprint.passes)
+          visit(pass, kind.blueprint.tensors[pass.output].layout.shape, where);
+      }
+    }
   }
 };
 
 struct PlanRun::Impl {
   std::shared_ptr<Plan::Impl> plan;
-  std::optional<runtime::Executable::Run> run;
+  std::optional<Begun> run;
   std::optional<std::vector<Tensor>> outputs{};
   bool failed = false;
 };
@@ -151,7 +139,7 @@ PlanRun& PlanRun::operator=(PlanRun&& other) noexcept {
 }
 
 PlanRun::~PlanRun() {
-  if (!impl_ || !impl_->run) return;
+  if (!impl_ || !impl_->run || !*impl_->run) return;
   // Abandoning it touches the plan, which another thread may be using.
   gl::Device& device = *impl_->plan->device;
   gl::share_on(device, std::move(impl_)).reset();
@@ -164,13 +152,13 @@ bool PlanRun::advance(std::int64_t work) {
   std::optional<gl::Current> current;
   impl.plan->hold(current);
   try {
-    if (!impl.run || impl.run->advance(work)) impl.outputs = impl.plan->results_of(impl.run);
+    if (impl.run->advance(work)) impl.outputs = impl.plan->results_of(*impl.run);
   } catch (...) {
     impl.failed = true;
     impl.run.reset();
     throw;
   }
-  if (impl.run) impl.plan->device->flush();
+  if (*impl.run) impl.plan->device->flush();
   if (impl.outputs) impl.run.reset();
   return impl.outputs.has_value();
 }
@@ -206,10 +194,9 @@ std::int64_t Plan::work() const {
 
 std::vector<PassInfo> Plan::passes() const {
   std::vector<PassInfo> passes;
-  if (const auto& executable = held(impl_, "Plan")->executable) {
-    for (const runtime::Pass& pass : executable->passes())
-      passes.push_back(runtime::info_of(pass.spec(), pass.shape()));
-  }
+  held(impl_, "Plan")->for_each_pass([&](const auto& pass, const Shape& shape, const std::string& where) {
+    passes.emplace_back(runtime::info_of(pass, shape)).name += where;
+  });
   return passes;
 }
 
@@ -221,8 +208,9 @@ std::vector<PassInfo> Plan::profile(const std::vector<Tensor>& inputs) {
 }
 
 std::size_t Plan::gpu_bytes() const {
-  const auto& executable = held(impl_, "Plan")->executable;
-  return executable ? executable->gpu_bytes() : 0;
+  const Impl& impl = *held(impl_, "Plan");
+  if (impl.tiling) return impl.tiling->gpu_bytes;
+  return impl.whole ? impl.whole->executable().gpu_bytes() : 0;
 }
 
 Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
@@ -234,23 +222,26 @@ Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor
   impl->outputs = std::move(wanted.outputs);
   impl->index_bounds = std::move(wanted.index_bounds);
   impl->arguments.reserve(inputs.size());
-  impl->staged.resize(inputs.size());
   impl->tuning = tuning;
   if (!device) return Plan(std::move(impl));
   impl->device = device->shared_from_this();
   if (!wanted.graph.outputs.empty()) {
     const gl::Current current(*device);
     const compiler::Tuning tuned = device->service<TuningCache>().complete(tuning);
-    impl->executable.emplace(instantiate(*device, compiler::compile(wanted.graph, device->target(), tuned)));
+    auto compiled = compile_within_budget(wanted.graph, device->target(), tuned);
+    if (auto* tiling = std::get_if<compiler::Tiling>(&compiled)) {
+      impl->tiling = std::move(*tiling);
+    } else {
+      impl->whole.emplace(*device, std::get<compiler::Blueprint>(compiled), tuning);
+    }
   }
   return Plan(gl::share_on(*device, std::move(impl)));
 }
 
 std::vector<std::string> Access::signatures(const Plan& plan) {
   std::vector<std::string> found;
-  if (const auto& executable = plan.impl_->executable) {
-    for (const Pass& pass : executable->passes()) found.push_back(pass.spec().signature);
-  }
+  plan.impl_->for_each_pass(
+      [&](const auto& pass, const Shape& /*shape*/, const std::string& /*where*/) { found.push_back(pass.signature); });
   return found;
 }
 

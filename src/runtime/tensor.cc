@@ -120,7 +120,7 @@ std::vector<Tensor> eval(const std::vector<Tensor>& tensors, const PlanOptions& 
   }
   if (pending.empty()) return results;
   const gl::Current current(*device);
-  const std::vector<graph::NodePtr> computed = runtime::evaluate(*device, pending, {}, {options});
+  const std::vector<graph::NodePtr> computed = runtime::evaluate_within_budget(*device, pending, options);
   auto next = computed.begin();
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (!results[i]) results[i] = Access::tensor(graph::reshaped(*next++, nodes[i]->shape));

@@ -57,7 +57,7 @@ class Tuner {
     attempt("the winners together", [&] { wins = try_winners(untuned); });
     for (const auto& [signature, layer] : layers_) {
       const Variant& variant = wins ? *layer.best : kVariants[0];
-      device_.service<runtime::TuningCache>().store(signature, options_.precision, variant);
+      device_.service<runtime::TuningCache>().store(signature, options_, variant);
       report_.layers.push_back(
           {signature, std::string(variant.name), layer.untuned, wins ? layer.seconds : layer.untuned});
     }

@@ -14,8 +14,8 @@ class TuningCache {
   explicit TuningCache(gl::Device& device) : device_(device) {}
 
   /// The automatic variant if there is none.
-  const compiler::Variant& find(const std::string& signature, Precision precision) const;
-  void store(const std::string& signature, Precision precision, const compiler::Variant& variant);
+  const compiler::Variant& find(const std::string& signature, const PlanOptions& options) const;
+  void store(const std::string& signature, const PlanOptions& options, const compiler::Variant& variant);
   /// `tuning`, with these variants unless it has its own. It is of use for as long as the context is.
   [[nodiscard]] compiler::Tuning complete(compiler::Tuning tuning) const;
 

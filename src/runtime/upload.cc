@@ -28,7 +28,10 @@ BufferPtr uploaded(gl::Device& device, const Blueprint::Block& block) {
   const std::vector<float> packed = values.type() == DataType::float32
                                         ? block.packing.pack(values.data<float>())
                                         : block.packing.pack(values.converted(DataType::float32).data<float>());
-  BufferPtr buffer = std::make_shared<gl::Buffer>(gl::Buffer::uniforms(device, block.packing.bytes(), packed.data()));
+  const bool in_halves = block.packing.holds_halves();
+  const std::vector<half> halves(packed.begin(), in_halves ? packed.end() : packed.begin());
+  const void* contents = in_halves ? static_cast<const void*>(halves.data()) : packed.data();
+  BufferPtr buffer = std::make_shared<gl::Buffer>(gl::Buffer::uniforms(device, block.packing.bytes(), contents));
   values.uploads().keep(std::make_shared<Upload>(Upload{&device, block.packing, nullptr, buffer}));
   return buffer;
 }

@@ -191,6 +191,32 @@ TEST_F(Command, ClassifiesAndEnlargesAPhoto) {
   EXPECT_EQ(cli::decode_photo(context(), contents("small.JPG")).shape(), (Shape{1, 3, 12, 16}));
 }
 
+TEST_F(Command, EnlargesAPhotoInTilesWithinABudget) {
+  folder.write("m.onnx",
+               ModelBuilder()
+                   .input("x", {1, 3, -1, -1})
+                   .weight("scales", floats({4}, {1, 1, 2, 2}))
+                   .node("MaxPool", {"x"}, {"pooled"}, attribute("kernel_shape", std::vector<std::int64_t>{3, 3}))
+                   .node("Resize", {"pooled", "", "scales"}, {"large"})
+                   .output("large")
+                   .bytes());
+  const std::string job = " m.onnx --size 300x200 -i " GLTENSOR_TEST_PHOTOS "/plain.png ";
+  ASSERT_EQ(gltensor("run" + job + "--save-image whole.png"), 0) << err;
+  ASSERT_EQ(gltensor("run" + job + "--save-image tiled.png --max-memory 2MB"), 0) << err;
+  EXPECT_EQ(contents("tiled.png"), contents("whole.png"));
+  ASSERT_EQ(gltensor("explain" + job + "--max-memory 2MB"), 0) << err;
+  EXPECT_THAT(out, ContainsRegex("tiles +([2-9]|[1-9][0-9])"));
+  EXPECT_EQ(gltensor("run" + job + "--max-memory 100"), 1);
+  EXPECT_THAT(err, ContainsRegex("it needs [0-9]+ bytes"));
+  EXPECT_EQ(gltensor("run" + job + "--max-memory much"), 2);
+}
+
+TEST_F(Command, HalfArithmeticImpliesHalves) {
+  ASSERT_EQ(
+      gltensor("explain " GLTENSOR_DOCS "/../tests/project/conv.onnx --target mali-g52 --arithmetic fp16 --glsl ."), 0);
+  EXPECT_THAT(contents("program_0.frag"), AllOf(HasSubstr("mediump vec4 part0"), HasSubstr("uniform mediump sampler")));
+}
+
 TEST_F(Command, ChecksCases) {
   const auto constant = [](std::size_t count, double value) {
     return floats({static_cast<std::int64_t>(count)}, std::vector(count, value));

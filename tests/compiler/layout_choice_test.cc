@@ -56,7 +56,7 @@ TEST(LayoutChoice, FollowsTheTargetAndTheTuning) {
   EXPECT_EQ(fast.texture_of(fast.outputs[0]).storage, GLTexture::FP32);
 
   const Blueprint poorest = blueprint_of({x}, {y});
-  EXPECT_EQ(output_layout(poorest).planes(), 2);
+  EXPECT_EQ(output_layout(poorest).planes(), 1) << "a texel of floats fills a pixel of its tile";
   EXPECT_EQ(poorest.texture_of(poorest.outputs[0]).storage, GLTexture::FP32_COMPAT);
 
   const compiler::Variant variant{"texture 8x1", {8, 1}};

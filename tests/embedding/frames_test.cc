@@ -10,19 +10,6 @@ namespace {
 
 using testing::ElementsAre;
 
-/// An EGLImage of a texture of the host's.
-std::shared_ptr<void> image_of(const Host& host, GLuint texture) {
-  const GLLoader loader = host.egl->loader();
-  host.gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-  const std::array<EGLAttrib, 3> attributes{EGL_IMAGE_PRESERVED, EGL_TRUE, EGL_NONE};
-  void* buffer =
-      reinterpret_cast<void*>(std::uintptr_t{texture});  // NOLINT(performance-no-int-to-ptr): EGL's convention
-  void* display = host.egl->display();
-  return {reinterpret_cast<PFNEGLCREATEIMAGEPROC>(loader("eglCreateImage"))(
-              display, host.egl->handle(), EGL_GL_TEXTURE_2D, buffer, attributes.data()),
-          [=](void* image) { reinterpret_cast<PFNEGLDESTROYIMAGEPROC>(loader("eglDestroyImage"))(display, image); }};
-}
-
 std::vector<std::uint8_t> bytes_of(const GLTexture& texture) {
   return Tensor::from_texture(texture).read<std::uint8_t>();
 }
@@ -31,7 +18,7 @@ TEST(Frames, GoThroughEglImagesWithNoCopy) {
   const Host host;
   GLContext adopted = GLContext::adopt_current({.debug = true});
   const GLuint name = host.texture(GL_RGBA8, 1, 1, GL_UNSIGNED_BYTE, "\1\2\3\4");
-  const std::shared_ptr<void> image = image_of(host, name);
+  const std::shared_ptr<void> image = host.image_of(name);
   const auto open = [&](void* handle) { return GLPlainTexture::from_egl_image(adopted, handle, GLTexture::UI8, 1, 1); };
   if (!adopted.capabilities().egl_images) {
     EXPECT_ERROR(open(image.get()), unsupported, "GL_OES_EGL_image");
@@ -52,7 +39,7 @@ TEST(Frames, ComeFromAnExternalTextureWithItsTransform) {
     EXPECT_ERROR(GLExternalTexture::wrap(adopted, plain, 2, 2), unsupported, "external_essl3");
     return;
   }
-  const std::shared_ptr<void> image = image_of(host, plain);
+  const std::shared_ptr<void> image = host.image_of(plain);
   GLuint name = 0;
   host.gl.GenTextures(1, &name);
   host.gl.BindTexture(GL_TEXTURE_EXTERNAL_OES, name);
@@ -93,7 +80,7 @@ TEST(Frames, AreCroppedExactlyFromAPaddedBuffer) {
   std::vector<std::uint8_t> rows;
   for (int row = 0; row < 1088; ++row)
     rows.insert(rows.end(), {static_cast<std::uint8_t>(row), static_cast<std::uint8_t>(row / 256), 0, 0});
-  const std::shared_ptr<void> image = image_of(host, host.texture(GL_RGBA8, 1, 1088, GL_UNSIGNED_BYTE, rows.data()));
+  const std::shared_ptr<void> image = host.image_of(host.texture(GL_RGBA8, 1, 1088, GL_UNSIGNED_BYTE, rows.data()));
   GLExternalTexture camera = GLExternalTexture::from_egl_image(adopted, image.get(), 1, 1080);
   const Tensor frame = Tensor::input(adopted, {1080, 1, 4}, DataType::uint8);
   Plan plan = compile({frame}, {sum(cast(frame, DataType::int32) * Tensor::constant({4}, {1, 256, 0, 0}), {1, 2})});

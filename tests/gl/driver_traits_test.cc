@@ -1,33 +1,62 @@
 #include "core/target.h"
 
 #include <cmath>
+#include <set>
 
 #include "support/host.h"
 
 namespace gltensor::test {
 namespace {
 
+DriverTraits traits_for(const char* renderer) {
+  Capabilities capabilities;
+  capabilities.renderer = renderer;
+  return traits_of(capabilities);
+}
+
 TEST(DriverTraits, TrustNoTimerOfADriverThatDrawsInTiles) {
-  const auto trusts = [](const char* renderer) {
-    Capabilities capabilities;
-    capabilities.profile = Profile::native;
-    capabilities.renderer = renderer;
-    return traits_of(capabilities).whole_timers;
-  };
+  const auto trusts = [](const char* renderer) { return traits_for(renderer).whole_timers; };
   EXPECT_TRUE(trusts("NVIDIA H200/PCIe/SSE2"));
   EXPECT_FALSE(trusts("llvmpipe (LLVM 15.0.6, 256 bits)"));
   EXPECT_FALSE(trusts("Mali-G52"));
 }
 
 TEST(DriverTraits, OnlyNvidiasOwnDriverIsTrustedToRoundByPacking) {
-  const auto packs = [](const char* renderer) {
-    Capabilities capabilities;
-    capabilities.renderer = renderer;
-    return traits_of(capabilities).packs_halves;
-  };
+  const auto packs = [](const char* renderer) { return traits_for(renderer).packs_halves; };
   EXPECT_TRUE(packs("NVIDIA GeForce RTX 3060/PCIe/SSE2"));
   EXPECT_FALSE(packs("ANGLE (NVIDIA, NVIDIA GeForce RTX 3060 Direct3D11 vs_5_0 ps_5_0)"));
   EXPECT_FALSE(packs("D3D12 (NVIDIA GeForce RTX 3060)"));
+}
+
+TEST(DriverTraits, AFamilyIsTheSameUnderMesasNameAndItsVendors) {
+  const auto row = [](const char* renderer) {
+    const DriverTraits traits = traits_for(renderer);
+    return std::tuple(traits.tiled, traits.tile_bytes, traits.has_few_registers, traits.has_half_arithmetic,
+                      traits.costs.fetch, traits.costs.block_vector);
+  };
+  std::set<decltype(row(""))> rows{row("Some GPU")};
+  for (const auto& [mesa, vendor] : {std::pair{"V3D 4.2.14.0", "VideoCore VI HW"},
+                                     {"Mali-T860 (Panfrost)", "Mali-T880"},
+                                     {"Mali-G52 r1 (Panfrost)", "Mali-G76 MC4"},
+                                     {"Mali-G610 (Panfrost)", "Immortalis-G715"},
+                                     {"Mali-G57 (Panfrost)", "Mali-G710 MC10"},
+                                     {"Mali-G310 (Panfrost)", "Mali-G720"},
+                                     {"FD630", "Adreno (TM) 740"},
+                                     {"zink Vulkan 1.0(PowerVR B-Series)", "PowerVR Rogue GE8320"},
+                                     {"Apple M1 (G13G B1)", "ANGLE (Apple, ANGLE Metal Renderer: Apple M2)"}}) {
+    EXPECT_EQ(row(mesa), row(vendor)) << vendor;
+    rows.insert(row(vendor));
+  }
+  EXPECT_EQ(rows.size(), 8) << "seven families, and the unknown";
+}
+
+TEST(DriverTraits, TegraIsNoDesktopCard) {
+  const DriverTraits tegra = traits_for("NVIDIA Tegra X1 (nvgpu)/integrated");
+  const DriverTraits card = traits_for("NVIDIA H200/PCIe/SSE2");
+  EXPECT_LT(tegra.work_per_submission, card.work_per_submission);
+  EXPECT_LT(tegra.fast_outputs, card.fast_outputs);
+  EXPECT_FALSE(tegra.tiled || tegra.truncates_halves);
+  EXPECT_TRUE(tegra.needs_live_samplers) << "it has the same compiler";
 }
 
 TEST(DriverTraits, AnUnknownDriversHalvesAreTestedAndPackedIfTheyLoseValues) {
@@ -64,6 +93,8 @@ struct AsNvidia {
 
 TEST(DriverTraits, HalvesThatAreRoundedByPackingGoToTheNearest) {
   AsNvidia driver;
+  const std::string& renderer = driver.owner.capabilities().renderer;
+  if (!renderer.starts_with("NVIDIA") && !renderer.starts_with("llvmpipe")) GTEST_SKIP() << "its packing may truncate";
   const std::vector<float> values{1.0009F, -1.0004F, 2049, 2051, 0.1F, 65519, 0x1.8p-24F, 0};
   const GLPlainTexture source(driver.owner, GLTexture::FP32, 2, 1, {.data = values});
   GLPlainTexture halves(driver.owner, GLTexture::FP16, 2, 1);

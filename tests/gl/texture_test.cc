@@ -180,6 +180,8 @@ TEST(Transfer, SeveralReadsAreInFlightAtOnce) {
     }
   }
   context().finish();
+  // Zink's last fence shows as passed only a moment after glFinish has returned.
+  while (context().capabilities().renderer.starts_with("zink") && !reads.back().ready()) continue;
   for (int frame = 19; frame >= 0; --frame) {
     EXPECT_TRUE(reads[frame].ready());
     float seen = -1;

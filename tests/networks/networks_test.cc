@@ -57,21 +57,30 @@ struct RealNetwork {
 
 // The spectrogram's squares pass the range of halves, so it runs in float32 alone.
 const std::array<RealNetwork, 7> kRealNetworks{{
-    {"ppocr-det", paragraph, Precision::fp32, {80, 42, 7354544}, {79, 41, 7368336}},
-    {"ppocr-det", paragraph, Precision::fp16, {84, 43, 7500816}, {78, 38, 4133056}},
-    {"ppocr-cls", two_lines, Precision::fp32, {64, 35, 2156304}, {64, 29, 2217264}},
-    {"ppocr-cls", two_lines, Precision::fp16, {64, 31, 1352560}, {65, 32, 1290896}},
+    {"ppocr-det", paragraph, Precision::fp32, {80, 42, 7354544}, {85, 35, 7391664}},
+    {"ppocr-det", paragraph, Precision::fp16, {84, 43, 7500816}, {81, 38, 4133056}},
+    {"ppocr-cls", two_lines, Precision::fp32, {64, 35, 2156304}, {75, 39, 2465744}},
+    {"ppocr-cls", two_lines, Precision::fp16, {64, 31, 1352560}, {73, 38, 1330224}},
     {"oww-mel", sound, Precision::fp32, {5, 5, 1316368}, {6, 6, 1334480}},
-    {"oww-embedding", spectrogram, Precision::fp32, {24, 16, 2201728}, {23, 12, 2100864}},
-    {"oww-embedding", spectrogram, Precision::fp16, {24, 16, 1757120}, {23, 11, 1518608}},
+    {"oww-embedding", spectrogram, Precision::fp32, {24, 16, 2201728}, {25, 10, 2142848}},
+    {"oww-embedding", spectrogram, Precision::fp16, {24, 16, 1757120}, {25, 11, 1518608}},
 }};
+
+void expect_answer(const Tensor& found, const std::string& name, double tolerance) {
+  const Tensor expected = answer_of(name);
+  ASSERT_EQ(found.shape(), expected.shape());
+  const Difference difference(cli::values_of(found), cli::values_of(expected));
+  std::cout << text("{} has a relative L2 error of {:.2g}, of {} allowed\n", name, difference.relative_l2, tolerance);
+  EXPECT_FALSE(difference.not_finite_alike);
+  EXPECT_LE(difference.relative_l2, tolerance);
+  EXPECT_LE(difference.largest_error, 10 * tolerance * difference.largest_expected);
+}
 
 class RealNetworks : public testing::TestWithParam<RealNetwork> {};
 
 TEST_P(RealNetworks, GiveTheReferenceAnswerAtTheKnownCost) {
   const RealNetwork& network = GetParam();
   const Precision precision = network.precision;
-  const bool in_halves = precision == Precision::fp16;
   const Tensor x = network.input();
   // A context of its own, which has compiled nothing yet.
   GLContext fresh({.debug = true});
@@ -85,15 +94,18 @@ TEST_P(RealNetworks, GiveTheReferenceAnswerAtTheKnownCost) {
   }
 
   const Tensor found = plan->run({Tensor::constant(x.shape(), x.read<float>())})[0];
-  const Tensor expected = answer_of(network.name);
-  ASSERT_EQ(found.shape(), expected.shape());
-  const Difference difference(cli::values_of(found), cli::values_of(expected));
-  const double tolerance = in_halves ? kHalfTolerance : kFloatTolerance;
-  std::cout << text("{} has a relative L2 error of {:.2g}, of {} allowed\n", network.name, difference.relative_l2,
-                    tolerance);
-  EXPECT_FALSE(difference.not_finite_alike);
-  EXPECT_LE(difference.relative_l2, tolerance);
-  EXPECT_LE(difference.largest_error, 10 * tolerance * difference.largest_expected);
+  expect_answer(found, network.name, precision == Precision::fp16 ? kHalfTolerance : kFloatTolerance);
+}
+
+TEST_F(RealNetworks, AreWithinTheToleranceOfHalvesWithHalfArithmetic) {
+  for (const RealNetwork& network : kRealNetworks) {
+    if (network.precision != Precision::fp16) continue;
+    Model model = Model::load(GLTENSOR_SAMPLES "/" + network.name + ".onnx",
+                              {.precision = Precision::fp16, .arithmetic = Precision::fp16});
+    const Tensor x = network.input();
+    const Tensor found = model.plan(context(), {x})->run({Tensor::constant(x.shape(), x.read<float>())})[0];
+    expect_answer(found, network.name, kHalfTolerance);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, RealNetworks, testing::ValuesIn(kRealNetworks), [](const auto& test) {

@@ -115,8 +115,9 @@ TEST(Conv2d, LayersThatDifferInTheirSizesShareAProgram) {
     expected = reference::conv(expected, weights, {{1, 1}, {1, 1}, {0, 0}, {0, 0}}, 1);
   }
   Plan plan = compile({input}, {output});
-  // The first layer's input has a layout of its own, and the last one's output is in no arena.
-  EXPECT_EQ(fresh.stats().programs_compiled, runtime::Access::device(fresh)->traits().has_cheap_barriers ? 3U : 2U);
+  // With cells, the first layer's input has a layout of its own. The last one's output is in no arena.
+  const Target& target = runtime::Access::device(fresh)->target();
+  EXPECT_EQ(fresh.stats().programs_compiled, 1 + (target.most_planes(16) > 1) + target.traits.has_cheap_barriers);
   EXPECT_TRUE(agree(Array::of(plan.run({x.constant()})[0]), expected, 1e-6 * expected.largest()));
 }
 

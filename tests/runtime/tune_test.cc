@@ -47,7 +47,7 @@ TEST(Tuner, TriesEachVariantAndStoresAWinnerForEachKindOfLayer) {
   ASSERT_EQ(report.layers.size(), 2U);
   GLContext later({.cache_folder = folder / "c"});
   for (const TunedLayer& layer : report.layers) {
-    EXPECT_EQ(tuning_cache_of(later).find(layer.layer, Precision::fp32).name, layer.variant);
+    EXPECT_EQ(tuning_cache_of(later).find(layer.layer, {}).name, layer.variant);
   }
 }
 
@@ -67,7 +67,7 @@ TEST(Tuner, APlanInALaterContextTakesTheStoredVariant) {
     const auto layer = [&](GLContext& owner) {
       return conv2d(Tensor::from(owner, {1, 16, 5, 6}, ramp(16 * 5 * 6)), weights);
     };
-    if (winner) tuning_cache_of(first).store(runtime::Access::node(layer(first))->signature, Precision::fp32, *winner);
+    if (winner) tuning_cache_of(first).store(runtime::Access::node(layer(first))->signature, {}, *winner);
     GLContext later({.cache_folder = folder / "c"});
     return runtime::resident_of(*runtime::Access::node(eval({layer(later)})[0]))->layout;
   };

@@ -28,6 +28,19 @@ struct Host {
     return name;
   }
 
+  /// An EGLImage of the texture that is bound.
+  [[nodiscard]] std::shared_ptr<void> image_of(GLuint texture) const {
+    const GLLoader loader = egl->loader();
+    gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    const std::array<EGLAttrib, 3> attributes{EGL_IMAGE_PRESERVED, EGL_TRUE, EGL_NONE};
+    void* buffer =
+        reinterpret_cast<void*>(std::uintptr_t{texture});  // NOLINT(performance-no-int-to-ptr): EGL's convention
+    void* display = egl->display();
+    return {reinterpret_cast<PFNEGLCREATEIMAGEPROC>(loader("eglCreateImage"))(display, egl->handle(), EGL_GL_TEXTURE_2D,
+                                                                              buffer, attributes.data()),
+            [=](void* image) { reinterpret_cast<PFNEGLDESTROYIMAGEPROC>(loader("eglDestroyImage"))(display, image); }};
+  }
+
   /// The host's loader, with one function replaced.
   template <class Function>
   [[nodiscard]] GLLoader loader_with(std::string_view replaced, Function* replacement) const {

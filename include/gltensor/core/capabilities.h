@@ -41,6 +41,7 @@ struct Capabilities {
   /// RGBA16F loses subnormals or infinities here, as ES 3.0 allows, so plans pack their halves into integers.
   bool lossy_halves = false;
   bool texture_barriers = false;  ///< A draw can read one part of a texture while it writes another.
+  bool rounds_halves = false;     ///< A write to RGBA16F was seen to round to the nearest half, so plans need not.
 
   [[nodiscard]] bool has_extension(std::string_view name) const;
 };

@@ -11,6 +11,8 @@
 #include "gltensor/gl/pbo.h"
 #include "gltensor/gl/texel_view.h"
 
+struct AHardwareBuffer;
+
 namespace gltensor {
 
 namespace gl {
@@ -91,6 +93,11 @@ class GLPlainTexture : public GLTexture {
   /// image. Throws `unsupported` without `Capabilities::egl_images`, and as `wrap` does.
   [[nodiscard]] static GLPlainTexture from_egl_image(GLContext& context, void* image, Type type, int width, int height,
                                                      const TextureOptions& options = {});
+  /// A texture with the memory, size and format of an Android buffer, which it holds until it is destroyed. It needs
+  /// the usage `GPU_SAMPLED_IMAGE`, and `GPU_FRAMEBUFFER` as well to be drawn to. Throws `unsupported` anywhere but on
+  /// Android 8 or later, `type_mismatch` for a YUV format, and `invalid_argument` for a buffer that cannot be read.
+  [[nodiscard]] static GLPlainTexture from_hardware_buffer(GLContext& context, const AHardwareBuffer* buffer,
+                                                           const TextureOptions& options = {});
 
  private:
   explicit GLPlainTexture(std::shared_ptr<gl::Texture> texture);
@@ -105,6 +112,9 @@ class GLExternalTexture : public GLTexture {
                                               TextureFilter filter = TextureFilter::nearest);
   [[nodiscard]] static GLExternalTexture from_egl_image(GLContext& context, void* image, int width, int height,
                                                         TextureFilter filter = TextureFilter::nearest);
+  /// As `GLPlainTexture::from_hardware_buffer`, for any format, YUV and the camera's private ones included.
+  [[nodiscard]] static GLExternalTexture from_hardware_buffer(GLContext& context, const AHardwareBuffer* buffer,
+                                                              TextureFilter filter = TextureFilter::nearest);
 
   /// Takes the column-major matrix of Android's `SurfaceTexture`, and may be called for each frame. From then on,
   /// shaders and tensors see the frame that it crops and turns out of the buffer, at the size that was given, whatever

@@ -48,6 +48,9 @@ struct ModelOptions {
   /// What `Calibration::save` wrote. The layers that it lists stay in float32, and the rest use `Precision::fp16`,
   /// whatever `precision` is. Loading throws `bad_file`, or `unknown_name` if it was made for another model.
   std::filesystem::path precision_file{};
+  /// These two are as in `PlanOptions`.
+  Precision arithmetic = Precision::fp32;
+  std::size_t max_bytes = 0;
 };
 
 struct CalibrationOptions {

@@ -20,6 +20,8 @@ struct PassReport : PassInfo {
   std::size_t bytes_read = 0;    ///< The size of its sources and weights, each counted once.
   std::size_t bytes_written = 0;
   std::optional<std::size_t> program{};  ///< In `PlanReport::programs`. Unset for a user's filter.
+  std::int64_t fragments = 0;            ///< Of all its draws.
+  std::int64_t steps = 0;                ///< Of its shader's loop. None if it has no loop, or one that rarely runs.
 };
 
 struct PlanReport {
@@ -33,6 +35,7 @@ struct PlanReport {
   std::vector<std::string> programs;
   std::size_t gpu_bytes = 0;  ///< As `Plan::gpu_bytes`, before any run.
   std::vector<Listing> listings;
+  std::size_t tiles = 1;  ///< With more, the passes, programs and listings are those of the middle one.
 };
 
 /// What `compile(inputs, outputs, options)` would make, untuned, on a device with these capabilities. It uses no

@@ -4,7 +4,13 @@ namespace gltensor::gl {
 
 class Device;
 
-/// Whether subnormals and infinities come back from an RGBA16F target, which must be renderable, as they were drawn.
-bool keeps_all_halves(Device& device);
+/// What an RGBA16F target does to the floats that are drawn to it, which ES 3.0 leaves open.
+struct HalfStores {
+  bool loses_values = false;  ///< Subnormals or infinities.
+  bool rounds_to_nearest = false;
+};
+
+/// RGBA16F must be renderable. A driver that draws nothing, such as one for testing compilers, shows neither.
+HalfStores probe_half_stores(Device& device);
 
 }  // namespace gltensor::gl

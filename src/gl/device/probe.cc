@@ -58,7 +58,10 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   const bool halves = floats || found.has_extension("GL_EXT_color_buffer_half_float");
   found.half_targets = halves && is_renderable(device, GL_RGBA16F);
   found.float_targets = floats && is_renderable(device, GL_RGBA32F);
-  found.lossy_halves = found.half_targets && !traits_of(found).whole_halves && !keeps_all_halves(device);
+  const HalfStores stores =
+      found.half_targets && !traits_of(found).whole_halves ? probe_half_stores(device) : HalfStores{};
+  found.lossy_halves = stores.loses_values;
+  found.rounds_halves = stores.rounds_to_nearest;
   found.float_filtering = gl.is_desktop() || found.has_extension("GL_OES_texture_float_linear");
   found.border_clamp =
       es32 || found.has_extension("GL_EXT_texture_border_clamp") || found.has_extension("GL_OES_texture_border_clamp");

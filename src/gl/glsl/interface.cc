@@ -85,6 +85,7 @@ class InterfaceReader {
   }
 
   void declare(TokenSpan rest) {
+    if (rest.size() > 1 && rest[0] == "mediump" && rest[1] == "TEXTURE_INPUT") rest = rest.subspan(1);
     if (starts_with(rest, "TEXTURE_INPUT") || starts_with(rest, "LUT_INPUT")) {
       return add(found_.inputs, {.name = "", .type = "", .is_table = rest[0] == "LUT_INPUT"},
                  macro_arguments(rest, 0, 1)[0]);

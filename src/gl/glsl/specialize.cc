@@ -38,7 +38,9 @@ class Specializer {
     for (std::size_t i = 0; i < code.size(); ++i) {
       const Token& token = code[i];
       if (token == "TEXTURE_INPUT" || token == "LUT_INPUT") {
-        declare_input(macro_arguments(code, i, 1)[0]);
+        const bool is_half = token == "TEXTURE_INPUT" && i > 0 && code[i - 1] == "mediump";
+        if (is_half) result_.pop_back();
+        declare_input(macro_arguments(code, i, 1)[0], is_half);
       } else if (token == "TEXTURE_OUTPUT") {
         declare_output(macro_arguments(code, i, 2)[1][0]);
       } else if (token == "TEXTURE_LOAD" || token == "TEXTURE_SAMPLE") {
@@ -57,7 +59,7 @@ class Specializer {
 
   [[nodiscard]] std::size_t index_of(const Variable& input) const { return &input - interface_.inputs.data(); }
 
-  void declare_input(TokenSpan declarator) {
+  void declare_input(TokenSpan declarator, bool is_half) {
     const Token& name = declarator[0];
     const Variable* input = find(interface_.inputs, name.text);
     if (!input) fail_at(name.line, "an input must be declared in a statement of its own, outside any function");
@@ -71,7 +73,9 @@ class Specializer {
     for (int i = 0; adaptations_.keeps_samplers && i < input->count; ++i) {
       if (input->used[i]) sizes_ += text(" + textureSize({}, 0).x", input->element_name(i));
     }
-    add(text("uniform highp {}", sampler_type(form)), name);
+    // Packed values need every bit.
+    const bool holds_floats = storage_of(form.type).components == Components::floating;
+    add(text("uniform {} {}", is_half && holds_floats ? "mediump" : "highp", sampler_type(form)), name);
     append(result_, declarator);
   }
 
@@ -143,6 +147,8 @@ class Specializer {
 
   [[nodiscard]] std::string encoded(const Storage& storage, const std::string& value) const {
     const bool saturates = storage.value_type == DataType::float16 && adaptations_.saturates_halves;
+    if (storage.type == StorageType::FP16 && saturates && adaptations_.target_rounds)
+      return text("gt_saturate_half({})", value);
     if (storage.type == StorageType::FP16 && saturates)
       return text("{}({})", adaptations_.target_truncates ? "gt_round_before_truncating" : "gt_round_saturated", value);
     const bool packs = storage.type == StorageType::FP16 && adaptations_.rounds_by_packing;

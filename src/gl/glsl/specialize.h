@@ -48,6 +48,7 @@ struct Adaptations {
   bool loads_by_sampling = false;  ///< Only for inputs that are all sampled with the nearest filter.
   bool rounds_by_packing = false;
   bool saturates_halves = false;  ///< A finite value that is too large for a half is stored as the largest.
+  bool target_rounds = false;     ///< A write to RGBA16F is known to round to the nearest half.
   bool target_truncates = false;  ///< A write to RGBA16F is known to truncate, and so to saturate.
 };
 

@@ -17,6 +17,8 @@ struct Draw {
   /// All the layers of the outputs' texture, if it is an arena. They are all attached, so that its passes share one
   /// framebuffer, and it may be an input too: the caller keeps the regions apart.
   std::span<const Attachment> arena{};
+  /// Nothing that the outputs hold is needed, even outside the region.
+  bool starts_afresh = false;
 };
 
 // Each throws with the rule that is broken.

@@ -206,9 +206,9 @@ void Filter::draw_region(const Compiled& compiled, const Draw& draw) {
   const Extent& extent = draw.outputs[0].texture->extent();
   const Rect area = draw.region.value_or(Rect{0, 0, extent.width, extent.height});
   device_->gl().Viewport(area.x, area.y, area.width, area.height);
-  if (device_->traits().tiled && source_.covers_target() && draw.arena.empty() && area.width == extent.width &&
-      area.height == extent.height) {
-    device_->service<Framebuffers>().invalidate(count_of(draw.outputs));
+  if (draw.starts_afresh || (area.width == extent.width && area.height == extent.height && draw.arena.empty())) {
+    if (device_->traits().tiled && source_.covers_target())
+      device_->service<Framebuffers>().invalidate(count_of(draw.outputs));
   }
   compiled.geometry->draw();
   for (const Attachment& output : draw.outputs) output.texture->note_write();

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "gl/platform/hardware_buffer.h"
 #include "gl/programs/readback.h"
 #include "gl/public/access.h"
 
@@ -58,6 +59,16 @@ std::shared_ptr<gl::Texture> borrow(GLContext& context, const gl::Foreign& forei
                                                gl::Sampling{options.filter, options.wrap}, options.row_padding);
   if (options.data) load(*texture, *options.data);
   return texture;
+}
+
+std::shared_ptr<gl::Texture> borrow(GLContext& context, const AHardwareBuffer* buffer, bool is_external,
+                                    const TextureOptions& options) {
+  const gl::Current current(*gl::Access::device(context));
+  const gl::HardwareBufferFacts facts = gl::facts_of(buffer);
+  const GLTexture::Type type = is_external ? GLTexture::UI8 : gl::storage_for(facts);
+  const std::shared_ptr<void> image = gl::image_of(buffer);
+  return borrow(context, {.image = image.get(), .is_external = is_external, .held = image}, type,
+                {static_cast<int>(facts.width), static_cast<int>(facts.height)}, options);
 }
 
 }  // namespace
@@ -131,6 +142,11 @@ GLPlainTexture GLPlainTexture::from_egl_image(GLContext& context, void* image, T
   return GLPlainTexture(borrow(context, {.image = image}, type, {width, height}, options));
 }
 
+GLPlainTexture GLPlainTexture::from_hardware_buffer(GLContext& context, const AHardwareBuffer* buffer,
+                                                    const TextureOptions& options) {
+  return GLPlainTexture(borrow(context, buffer, false, options));
+}
+
 GLExternalTexture GLExternalTexture::wrap(GLContext& context, unsigned name, int width, int height,
                                           TextureFilter filter) {
   return GLExternalTexture(
@@ -141,6 +157,11 @@ GLExternalTexture GLExternalTexture::from_egl_image(GLContext& context, void* im
                                                     TextureFilter filter) {
   return GLExternalTexture(
       borrow(context, {.image = image, .is_external = true}, UI8, {width, height}, {.filter = filter}));
+}
+
+GLExternalTexture GLExternalTexture::from_hardware_buffer(GLContext& context, const AHardwareBuffer* buffer,
+                                                          TextureFilter filter) {
+  return GLExternalTexture(borrow(context, buffer, true, {.filter = filter}));
 }
 
 void GLExternalTexture::set_transform(const std::array<float, 16>& matrix) {

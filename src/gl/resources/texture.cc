@@ -99,6 +99,7 @@ Texture::Texture(Device& device, const Foreign& foreign, GLTexture::Type type, E
       storage_(storage_of(type)),
       extent_(extent),
       row_padding_(row_padding),
+      held_(foreign.held),
       name_(foreign.name),
       is_external_(foreign.is_external) {
   if (is_external_ && !device.capabilities().external_textures) {
@@ -127,9 +128,8 @@ void Texture::attach_image(void* image) {
 
 Texture::~Texture() {
   // The handle goes along so that both are freed with one switch of context.
-  device_->defer([name = name_, owned = std::make_shared<Handle>(std::move(owned_))](Device& device) {
-    device.service<Framebuffers>().forget(name);
-  });
+  device_->defer([name = name_, held = std::move(held_), owned = std::make_shared<Handle>(std::move(owned_))](
+                     Device& device) { device.service<Framebuffers>().forget(name); });
 }
 
 void Texture::check_size() const {

@@ -30,6 +30,7 @@ struct Foreign {
   GLuint name = 0;
   std::optional<void*> image{};
   bool is_external = false;
+  std::shared_ptr<void> held{};  ///< For as long as the texture lives.
 };
 
 /// A GL texture, ours or the host's. Every call needs the context current, apart from the accessors and destruction.
@@ -100,6 +101,7 @@ class Texture {
   Extent extent_;
   Sampling sampling_;
   int row_padding_;
+  std::shared_ptr<void> held_;
   Handle owned_;
   GLuint name_ = 0;
   GLuint sampler_ = 0;
