@@ -47,13 +47,16 @@ uvec2 gt_to_wide(float x) {
   return gt_is_nan(x) ? uvec2(0u) : (is_huge ? limit : whole);
 }
 
+// SwiftShader's own conversion rounds twice from 2^31 on. Here only the sum rounds.
+float gt_word_to_float(uint word) { return float(word >> 16) * 65536.0 + float(word & 65535u); }
+
 // It rounds once: the magnitude is shifted into one word, whose last bit notes whether any was lost.
 float gt_wide_to_float(uvec2 a) {
   uvec2 size = gt_wide_abs(a);
   int shift = max((floatBitsToInt(float(size.y)) >> 23) - 126, 1);
   uint lost = size.x << (32 - shift);
   uint top = size.y << (32 - shift) | size.x >> 1 >> (shift - 1) | uint(lost != 0u);
-  float value = size.y == 0u ? float(size.x) : float(top) * intBitsToFloat((127 + shift) << 23);
+  float value = size.y == 0u ? gt_word_to_float(size.x) : gt_word_to_float(top) * intBitsToFloat((127 + shift) << 23);
   return gt_wide_has_minus(a) ? -value : value;
 }
 

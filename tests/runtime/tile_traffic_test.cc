@@ -16,6 +16,7 @@ struct RenderPass {
   int invalidated = 0;  ///< Before the first draw.
   int bytes_per_pixel = 0;
   int draws = 0;
+  bool discards_draws = false;
 };
 
 /// Records the render passes of a context that has a renderer's traits.
@@ -27,6 +28,7 @@ class Recorder {
     passes_.clear();
     end_pass();
     work();
+    for (const RenderPass& pass : passes_) EXPECT_FALSE(pass.discards_draws);
     return passes_;
   }
 
@@ -40,7 +42,7 @@ class Recorder {
       gl_.DrawArrays(mode, first, count);
     };
     const auto invalidate = +[](GLenum target, GLsizei count, const GLenum* attachments) {
-      EXPECT_EQ(pass().draws, 0) << "that would discard what was drawn";
+      pass().discards_draws |= pass().draws > 0;
       pass().invalidated = count;
       gl_.InvalidateFramebuffer(target, count, attachments);
     };
