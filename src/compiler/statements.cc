@@ -11,6 +11,8 @@
 namespace gltensor::compiler {
 namespace {
 
+constexpr std::string_view kFloatOfBits = "uintBitsToFloat";
+
 using graph::Expr;
 using graph::Kind;
 using graph::Op;
@@ -106,7 +108,7 @@ std::string Statements::constant(Kind kind, Scalar value) {
   const auto bits = static_cast<unsigned>(value);
   const auto index = std::find(constants_.begin(), constants_.end(), bits) - constants_.begin();
   if (index == count_of(constants_)) constants_.push_back(bits);
-  return text("{}({})", kind == Kind::floating ? "uintBitsToFloat" : "int", constant_name(index));
+  return text("{}({})", kind == Kind::floating ? kFloatOfBits : "int", constant_name(index));
 }
 
 std::string Statements::literal(const Term& term) {
@@ -127,6 +129,10 @@ std::string Statements::literal(const Term& term) {
 
 std::string Statements::plain_name_of(Expr literal) {
   return literal.kind() == Kind::floating && literal.known() == 0 ? "0.0" : scalar(literal);
+}
+
+std::string Statements::choice(const std::string& operand) {
+  return operand.starts_with(kFloatOfBits) ? declare("float", operand) : operand;
 }
 
 std::string Statements::spell_division(const Term& term, const std::string& dividend) const {
@@ -162,7 +168,10 @@ std::string Statements::spell(const Term& term) {
     case Op::linear: return spell_sum(term, operands);
     case Op::quotient:
     case Op::remainder: return spell_division(term, operands[0]);
-    case Op::select: return text("{} ? {} : {}", operands[0], operands[1], operands[2]);
+    case Op::select: {
+      const std::string chosen = choice(operands[1]);
+      return text("{} ? {} : {}", operands[0], chosen, choice(operands[2]));
+    }
     case Op::glsl: return text("user{}({})", term.value, join(operands));
     default: break;
   }
@@ -234,7 +243,7 @@ std::string Statements::spell_vector(const Lanes& lanes) {
     const std::string chosen = vector(operands_of(lanes, 1));
     const std::string condition = scalar(lanes[0].term().operands[0]);
     return text("{} ? {} : {}", condition, chosen,
-                are_equal(others) ? text("vec4({})", plain_name_of(others[0])) : vector(others));
+                are_equal(others) ? text("vec4({})", choice(plain_name_of(others[0]))) : vector(others));
   }
   std::vector<std::string> operands;
   for (std::size_t i = 0; i < lanes[0].term().operands.size(); ++i)

@@ -54,6 +54,9 @@ class Statements {
   std::string vector_or_scalar(const Lanes& lanes);
   /// A literal, for a place where a driver can make no wrong use of knowing that it is zero.
   std::string plain_name_of(graph::Expr literal);
+  /// An operand of ?: with no call in it. ANGLE would branch, and SwiftShader takes exponential time over many
+  /// branches.
+  std::string choice(const std::string& operand);
   /// As `vector_or_scalar`, with half precision.
   std::string half_operand(const Lanes& lanes);
   /// What is fetched from that source has half precision.

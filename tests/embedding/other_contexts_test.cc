@@ -45,6 +45,7 @@ class DesktopHost : public testing::TestWithParam<EGLint> {};
 
 TEST_P(DesktopHost, GetsTheSameAnswersAndKeepsItsState) {
   GLContext own;
+  if (own.capabilities().renderer.starts_with("ANGLE")) GTEST_SKIP() << "it has no desktop OpenGL";
   const std::vector<float> expected = results_on(own);
   const OtherContext desktop(EGL_OPENGL_API, {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
                                               EGL_CONTEXT_OPENGL_PROFILE_MASK, GetParam()});

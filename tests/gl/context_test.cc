@@ -61,6 +61,7 @@ TEST(Context, OptionsComeFromTheEnvironmentUnlessSet) {
 
 TEST(Context, ChoosesAmongDevices) {
   const std::vector<DeviceInfo> devices = GLContext::devices();
+  if (context().capabilities().renderer.starts_with("ANGLE")) GTEST_SKIP() << "its EGL lists no devices";
   int working = 0;
   for (const DeviceInfo& device : devices) {
     try {

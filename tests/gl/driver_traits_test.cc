@@ -73,10 +73,11 @@ TEST(DriverTraits, AnUnknownDriversHalvesAreTestedAndPackedIfTheyLoseValues) {
   const GLLoader loader = [others = host.loader_with("glGetString", unknown), storage](const char* name) {
     return name == std::string_view("glTexStorage2D") ? reinterpret_cast<void*>(storage) : others(name);
   };
+  const bool always_loses = GLContext({.profile = Profile::native}).capabilities().lossy_halves;  // as SwiftShader does
   for (const bool loses : {false, true}) {
     is_lossy = loses;
     GLContext adopted = GLContext::adopt_current(loader, {.profile = Profile::native, .debug = true});
-    EXPECT_EQ(adopted.capabilities().lossy_halves, loses);
+    EXPECT_EQ(adopted.capabilities().lossy_halves, loses || always_loses);
     const Tensor x = Tensor::from(adopted, {2}, {0x1p-23F, -INFINITY});
     EXPECT_THAT(cast(x * 0.5, DataType::float16).read<float>(), testing::ElementsAre(0x1p-24F, -INFINITY));
   }

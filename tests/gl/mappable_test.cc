@@ -66,7 +66,13 @@ TEST(Mapping, RefusesCallsInTheWrongState) {
 }
 
 TEST(Mapping, SurvivesMovesAndDestruction) {
-  GLLut(context(), 1, DataType::int16).map();
+  // The context keeps what its first transfers need.
+  for (const bool blocking : {true, false}) {
+    GLLut first(context(), 1, DataType::int16);
+    first.map(blocking);
+    first.unmap();
+    first.map(blocking);
+  }
   const std::size_t objects = context().stats().live_objects;
   {
     GLLut first(context(), 2, DataType::int16);

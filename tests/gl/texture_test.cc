@@ -52,6 +52,7 @@ TEST(Texture, BothHalfStoragesRoundToNearest) {
   const std::vector<float> values{1.0009F, -1.0004F, 2049.5F, 70000, -70000, 65519, INFINITY, NAN};
   const GLPlainTexture input(context(), GLTexture::FP32, 2, 1, {.data = values});
   for (const GLTexture::Type type : {GLTexture::FP16, GLTexture::FP16_COMPAT}) {
+    if (type == GLTexture::FP16 && context().capabilities().lossy_halves) continue;  // it has no infinities
     GLPlainTexture output(context(), type, 2, 1);
     copy_filter().run({{"image", input}}, {output});
     EXPECT_THAT(texels(output),
