@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/compilation.h"
+#include "core/integers.h"
 #include "graph/fold.h"
 #include "graph/precision.h"
 
@@ -41,6 +42,9 @@ bool Compilation::multiplies_halves(const graph::Stage& stage) const {
   const bool is_plain_layer = stage.signature.starts_with("conv") || stage.signature.starts_with("matmul");
   if (!target.traits.has_half_arithmetic || !is_plain_layer || !stage.sums_products() || stage.is_in_fp32())
     return false;
+  // A short sum waits for its fetches, and has too few terms for their roundings to even out.
+  constexpr std::int64_t kFewestTerms = 32;
+  if (!stage.loop || product_of(stage.loop->extents) < kFewestTerms) return false;
   const std::vector<const graph::Term*> loads = stage.loads();
   return std::all_of(loads.begin(), loads.end(), [&](const graph::Term* load) {
     const graph::NodePtr& source = stage.sources[load->value];

@@ -57,6 +57,9 @@ TEST(HalfArithmetic, IsLeftOutWhereItWouldBeWrongOrOfNoUse) {
   EXPECT_FALSE(multiplies_halves([&](const Tensor& x) { return conv2d(x, weights * 1e6); }));
   EXPECT_FALSE(multiplies_halves([&](const Tensor& x) { return layer(keep_fp32(x * 3)); }));
   EXPECT_FALSE(multiplies_halves([](const Tensor& x) { return sum(x * x, {1}); }));
+  EXPECT_FALSE(multiplies_halves([&](const Tensor& x) {
+    return conv2d(slice(x, {1, 0, 3}), slice(weights, {1, 0, 3}));
+  })) << "a short sum";
   const Tensor turn = noise({2, 2}).constant();
   EXPECT_FALSE(multiplies_halves([&](const Tensor& x) {
     return matmul(reshape(x, {1024, 2}), turn);
