@@ -66,7 +66,9 @@ class WeightBlock {
   [[nodiscard]] std::vector<float> pack(const float* values) const;
 
  private:
-  [[nodiscard]] std::int64_t vector_bytes() const { return kLanes * (in_halves_ ? sizeof(half) : sizeof(float)); }
+  [[nodiscard]] std::int64_t vector_bytes() const {
+    return static_cast<std::int64_t>(kLanes * (in_halves_ ? sizeof(half) : sizeof(float)));
+  }
 
   /// A coordinate `c` is `c / run * across + c % run * within` vectors along.
   struct Axis {

@@ -204,7 +204,7 @@ class Cutter {
     const Cut& cut = cuts_.at(&output);
     if (cut.box == box) return cut.node;
     for (std::size_t axis = 0; axis < box.start.size(); ++axis) box.start[axis] -= cut.box.start[axis];
-    const NodePtr node =
+    NodePtr node =
         map({"crop", Shape(box.size), output.type, output.keeps_fp32}, [&](Recorder& recorder, const Exprs& /*at*/) {
           return recorder.load(cut.node, coordinates_in(recorder, box));
         });

@@ -12,7 +12,7 @@ namespace {
 
 using runtime::Access;
 
-struct Layer {
+struct PlainLayer {
   Array x;
   Array weights;
   reference::Geometry geometry{{1, 1}, {1, 1}, {1, 1}, {1, 1}};
@@ -36,10 +36,11 @@ double relative_l2(const Array& actual, const Array& expected) {
 }
 
 TEST(Winograd, AgreesWithTheReferenceWhereTilesAreCutShort) {
-  const std::array<Layer, 3> layers{{{noise({2, 9, 7, 13}), noise({13, 9, 3, 3})},
-                                     {noise({30, 8, 3, 3}), noise({8, 8, 3, 3}), {{1, 1}, {1, 1}, {0, 0}, {0, 0}}},
-                                     {noise({1, 21, 22, 5}), noise({9, 21, 3, 3}), {{1, 1}, {1, 1}, {0, 5}, {2, 1}}}}};
-  for (const Layer& layer : layers) {
+  const std::array<PlainLayer, 3> layers{
+      {{noise({2, 9, 7, 13}), noise({13, 9, 3, 3})},
+       {noise({30, 8, 3, 3}), noise({8, 8, 3, 3}), {{1, 1}, {1, 1}, {0, 0}, {0, 0}}},
+       {noise({1, 21, 22, 5}), noise({9, 21, 3, 3}), {{1, 1}, {1, 1}, {0, 5}, {2, 1}}}}};
+  for (const PlainLayer& layer : layers) {
     EXPECT_LT(relative_l2(layer.by_winograd(Precision::fp32), layer.expected()), 2e-6)
         << layer.x.shape[1] << " channels";
     // A tile's corner, which is all that the second layer has, takes about twice the error of the whole.
@@ -50,7 +51,7 @@ TEST(Winograd, AgreesWithTheReferenceWhereTilesAreCutShort) {
 }
 
 TEST(Winograd, AValueThatIsNotFiniteReachesOnlyItsOwnWindows) {
-  Layer layer{noise({2, 9, 7, 13}), noise({13, 9, 3, 3})};
+  PlainLayer layer{noise({2, 9, 7, 13}), noise({13, 9, 3, 3})};
   layer.x.values[0] = INFINITY;
   layer.x.values[200] = NAN;
   layer.x.values.back() = -HUGE_VAL;
@@ -58,7 +59,8 @@ TEST(Winograd, AValueThatIsNotFiniteReachesOnlyItsOwnWindows) {
 }
 
 TEST(Winograd, ProductsThatOverflowHalvesAreNotUsed) {
-  const Layer layer{reference::apply(noise({2, 9, 7, 13}), [](double v) { return v * 16384; }), noise({13, 9, 3, 3})};
+  const PlainLayer layer{reference::apply(noise({2, 9, 7, 13}), [](double v) { return v * 16384; }),
+                         noise({13, 9, 3, 3})};
   EXPECT_LT(relative_l2(layer.by_winograd(Precision::fp16), layer.expected()), 2.5e-3);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using testing::ElementsAre;
 
-Array floats(const std::vector<double>& values) {
+Array float_list(const std::vector<double>& values) {
   return Array::make({static_cast<std::int64_t>(values.size())}, DataType::float32,
                      [&](const Index& at) { return static_cast<float>(values[at[0]]); });
 }
@@ -25,7 +25,7 @@ Array probes() {
   }
   for (int i = 1; i < 400; ++i) add(i / 61.0);
   for (int i = -150; i < 150; ++i) add(std::pow(1.7, i));
-  return floats(values);
+  return float_list(values);
 }
 
 Array as_floats(const Array& exact) {
@@ -145,8 +145,8 @@ double floored_mod(double a, double b) {
 }
 
 TEST(Elementwise, FloatArithmeticFollowsIeeeForEveryPairOfSpecialValues) {
-  expect_table(floats({NAN, HUGE_VAL, -HUGE_VAL, 0.0,   -0.0, 1,   -1,    0.5,  -0.5,      2,   -2,
-                       3,   -3,       0.1,       -7.25, 33,   -41, 1e-20, 1e20, -16777216, 3e38}),
+  expect_table(float_list({NAN, HUGE_VAL, -HUGE_VAL, 0.0,   -0.0, 1,   -1,    0.5,  -0.5,      2,   -2,
+                           3,   -3,       0.1,       -7.25, 33,   -41, 1e-20, 1e20, -16777216, 3e38}),
                with_comparisons({{"+", operator+, std::plus(), 1.2e-7},
                                  {"-", operator-, std::minus(), 1.2e-7},
                                  {"*", operator*, std::multiplies(), 1.2e-7},
@@ -157,7 +157,7 @@ TEST(Elementwise, FloatArithmeticFollowsIeeeForEveryPairOfSpecialValues) {
 }
 
 TEST(Elementwise, TheQuickFormsForANumberGiveWhatThoseForATensorDo) {
-  const Array x = floats({NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1, -1, 6, 7, 0.1, 21, -1e30, 3e38, 1e-30});
+  const Array x = float_list({NAN, HUGE_VAL, -HUGE_VAL, 0, -0.0, 1, -1, 6, 7, 0.1, 21, -1e30, 3e38, 1e-30});
   const std::array<Tensor (*)(const Tensor&, const Operand&), 6> functions{
       [](const Tensor& a, const Operand& b) { return a / b; },
       [](const Tensor& a, const Operand& b) { return maximum(a, b); },
@@ -183,7 +183,7 @@ TEST(Elementwise, ExactQuotientsAndPowersAreExact) {
   const Array products = reference::apply(counts, factors, std::multiplies());
   EXPECT_TRUE(
       agree(Array::of(products.upload() / counts.upload()), reference::apply(products, counts, std::divides()), 0));
-  EXPECT_THAT(pow(floats({3, -5, 10, 2}).upload(), floats({7, 3, 6, -4}).upload()).read<float>(),
+  EXPECT_THAT(pow(float_list({3, -5, 10, 2}).upload(), float_list({7, 3, 6, -4}).upload()).read<float>(),
               ElementsAre(2187, -125, 1e6, 0.0625));
 }
 
@@ -217,7 +217,7 @@ TEST(Elementwise, BooleanLogic) {
                                                   {"|", operator|, std::logical_or()},
                                                   {"^", operator^, std::not_equal_to()},
                                                   {"==", operator==, std::equal_to()}});
-  const Tensor x = floats({NAN, -HUGE_VAL, 1}).upload();
+  const Tensor x = float_list({NAN, -HUGE_VAL, 1}).upload();
   EXPECT_THAT((~is_nan(x)).read<bool>(), ElementsAre(false, true, true));
   EXPECT_THAT(is_inf(x).read<bool>(), ElementsAre(false, true, false));
   EXPECT_THAT(where(is_nan(x) | is_inf(x), 0, x).read<float>(), ElementsAre(0, 0, 1));
@@ -254,7 +254,7 @@ TEST(Cast, ConvertsBetweenAllTypes) {
       EXPECT_TRUE(agree(Array::of(cast(x.constant(), to)), expected, 0));
     }
   }
-  const Array edges = floats({NAN, 1e20, -1e20, 2049.5});
+  const Array edges = float_list({NAN, 1e20, -1e20, 2049.5});
   for (const Tensor& x : {edges.upload(), edges.constant()}) {
     EXPECT_THAT(cast(x, DataType::int32).read<std::int32_t>(), ElementsAre(0, INT32_MAX, INT32_MIN, 2049));
     EXPECT_THAT(cast(cast(x, DataType::float16), DataType::float32).read<float>(),

@@ -8,7 +8,7 @@ namespace {
 
 using Network = std::function<Tensors(const Tensors&)>;
 
-Tensor convolved_to(const Tensor& x, std::int64_t channels, ConvOptions options = {.padding = 1}) {
+Tensor convolved_to(const Tensor& x, std::int64_t channels, const ConvOptions& options = {.padding = 1}) {
   return leaky_relu(
       conv2d(x, noise({channels, x.shape()[1], 3, 3}).constant() / 8, noise({channels}).constant(), options), 0.25);
 }
