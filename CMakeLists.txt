@@ -8,14 +8,20 @@ project(
 option(GLTENSOR_FETCH "Download the dependencies that the system lacks" ON)
 include(cmake/Dependencies.cmake)
 
-# A parent project that has all that the core library needs is not sent to the network for protozero.
-gltensor_find_headers(protozero protozero/pbf_reader.hpp OPTIONAL)
-if(PROJECT_IS_TOP_LEVEL OR GLTENSOR_PROTOZERO_INCLUDE_DIR OR GLTENSOR_HAS_FETCHED)
-  set(onnx_by_default ON)
-endif()
-option(GLTENSOR_BUILD_ONNX "Build gltensor::onnx" ${onnx_by_default})
+# A parent project that has all that the core library needs is not sent to the network for a reader's library.
+function(gltensor_reader_option name format library header)
+  gltensor_find_headers(${library} ${header} OPTIONAL)
+  string(TOUPPER GLTENSOR_${library}_INCLUDE_DIR found)
+  if(PROJECT_IS_TOP_LEVEL OR ${found} OR GLTENSOR_HAS_FETCHED)
+    set(by_default ON)
+  endif()
+  option(${name} "Give gltensor::model a reader for ${format}" ${by_default})
+endfunction()
+gltensor_reader_option(GLTENSOR_BUILD_ONNX ONNX protozero protozero/pbf_reader.hpp)
+gltensor_reader_option(GLTENSOR_BUILD_TFLITE "TensorFlow Lite" flatbuffers flatbuffers/flexbuffers.h)
 include(CMakeDependentOption)
-cmake_dependent_option(GLTENSOR_BUILD_CLI "Build the gltensor command" ${PROJECT_IS_TOP_LEVEL} GLTENSOR_BUILD_ONNX OFF)
+cmake_dependent_option(GLTENSOR_BUILD_CLI "Build the gltensor command" ${PROJECT_IS_TOP_LEVEL}
+                       "GLTENSOR_BUILD_ONNX OR GLTENSOR_BUILD_TFLITE" OFF)
 option(GLTENSOR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GLTENSOR_BUILD_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVEL})
 option(GLTENSOR_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -7,6 +7,6 @@ target_link_libraries(gltensor_bench PRIVATE gltensor::gltensor benchmark::bench
 
 if(GLTENSOR_BUILD_ONNX)
   target_sources(gltensor_bench PRIVATE soak.cc)
-  target_link_libraries(gltensor_bench PRIVATE gltensor::onnx)
+  target_link_libraries(gltensor_bench PRIVATE gltensor::model)
   target_compile_definitions(gltensor_bench PRIVATE GLTENSOR_SOAK_MODEL="${PROJECT_SOURCE_DIR}/tests/project/mask.onnx")
 endif()

@@ -1,7 +1,7 @@
 // usage: model MODEL.onnx
 // Runs a model with one float input of a fixed shape: alone, and then inside a larger plan.
 #include <gltensor/gltensor.h>
-#include <gltensor/onnx/model.h>
+#include <gltensor/model/model.h>
 
 #include <iostream>
 

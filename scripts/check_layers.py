@@ -16,6 +16,7 @@ USES: dict[str, list[str]] = {
     "api": ["api/runtime"],
     "api/model": ["api"],
     "api/onnx": ["api/model"],
+    "api/tflite": [],
     "core": ["api/core"],
     "gl/platform": ["core", "api/gl", "GLAD"],
     "gl/device": ["gl/platform"],
@@ -31,7 +32,9 @@ USES: dict[str, list[str]] = {
     "ops/gl": ["ops", "runtime"],
     "model": ["runtime/access.h", "api/model"],
     "onnx": ["model", "api/onnx"],
-    "cli": ["core", "api/onnx"],
+    "tflite": ["model", "api/tflite"],
+    "formats": ["onnx", "tflite"],
+    "cli": ["core", "api/onnx", "api/tflite"],
     "GLAD": [],
 }
 GL_HEADER = re.compile(r"^(glad|EGL|GLES\d?|KHR)/")

@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034  # used by the scripts that source this
 {
-  library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libfast-float-dev libprotozero-dev libegl1
-    libegl-mesa0 libgl1-mesa-dri)
+  library_packages=(g++ cmake ninja-build python3-glad libfmt-dev libfast-float-dev libprotozero-dev
+    libflatbuffers-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
   program_packages=("${library_packages[@]}" pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
   test_packages=("${program_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata
     libsdl2-dev libgles-dev binutils git make)

@@ -1,37 +1,23 @@
-// Finds the text in a photo with PP-OCR's detector, and draws a box around each line.
-#include <gltensor/gltensor.h>
-#include <gltensor/onnx/model.h>
-
+// Blurs the background of a photo, with MediaPipe's selfie segmentation.
 #include <algorithm>
-#include <cmath>
 #include <iostream>
 
+#include "blur.h"
 #include "cli/photo.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/timing.h"
-#include "text_boxes.h"
 
 namespace demo {
 namespace {
 
 using namespace gltensor;
 
-/// The size at which the detector sees a photo: its sides must be multiples of 32.
-Size detector_size(Size photo) {
-  const int longest = std::max(photo.width, photo.height);
-  const double scale = std::clamp(longest, 640, 960) / static_cast<double>(longest);
-  const auto side = [&](int pixels) { return std::max(static_cast<int>(std::lround(pixels * scale / 32)), 1) * 32; };
-  return {side(photo.width), side(photo.height)};
-}
-
-/// From a frame's RGBA pixels to the probability that each of `size` pixels is text.
-Plan plan_detector(GLContext& context, const Model& model, const Shape& frame_shape, Size size) {
+/// From a frame's RGBA pixels to those of the result, and the share of them that shows a person.
+Plan plan_blur(GLContext& context, const Model& model, const Shape& frame_shape) {
   const Tensor frame = Tensor::input(context, frame_shape, DataType::uint8);
-  const Tensor image = resize(from_pixels(frame), {size.height, size.width}, {.antialias = true});
-  const Tensor input =
-      normalize(reorder_channels(image, {2, 1, 0}), {0.485F, 0.456F, 0.406F}, {1 / 0.229F, 1 / 0.224F, 1 / 0.225F});
-  return compile({frame}, model({input}), {.precision = Precision::fp16});
+  const Blurred blurred = blur_background(from_pixels(frame), model);
+  return compile({frame}, {to_pixels(blurred.image), mean(blurred.person)}, {.precision = Precision::fp16});
 }
 
 /// Of the calls that fit in two seconds, and at least three.
@@ -57,25 +43,26 @@ void run(const std::string& model_path, const std::string& photo_path, const std
     return to_pixels(cli::decode_photo(context, read_file(photo_path, cli::kLargestInputFile))).eval();
   });
   const Size photo{static_cast<int>(frame.shape()[1]), static_cast<int>(frame.shape()[0])};
-  const Size size = detector_size(photo);
-  std::cout << text("renderer      {}\nphoto         {}x{}, seen by the network at {}x{}\n",
-                    context.capabilities().renderer, photo.width, photo.height, size.width, size.height)
+  std::cout << text("renderer      {}\nphoto         {}x{}\n", context.capabilities().renderer, photo.width,
+                    photo.height)
             << std::flush;
 
   const Stopwatch start;
-  Plan plan = plan_detector(context, Model::load(model_path), frame.shape(), size);
-  std::vector<float> map;
-  const auto detect = [&] { map = plan.run({frame})[0].read<float>(); };
-  detect();
+  Plan plan = plan_blur(context, Model::load(model_path), frame.shape());
+  std::vector<Tensor> results;
+  const auto blur = [&] {
+    results = plan.run({frame});
+    context.finish();
+  };
+  blur();
   std::cout << text("first result  {:.1f} s, with loading and compiling\n", start.seconds()) << std::flush;
-  std::cout << text("a frame       {:.1f} ms, in {} passes and {:.1f} MB of GPU memory\n",
-                    median_seconds(detect) * 1000, plan.passes().size(), static_cast<double>(plan.gpu_bytes()) / 1e6);
+  std::cout << text("a frame       {:.1f} ms, in {} passes and {:.1f} MB of GPU memory\n", median_seconds(blur) * 1000,
+                    plan.passes().size(), static_cast<double>(plan.gpu_bytes()) / 1e6);
 
-  const std::vector<TextBox> boxes = find_boxes(map, size, photo);
-  std::vector<std::uint8_t> pixels = frame.read<std::uint8_t>();
-  for (const TextBox& box : boxes) draw_box(box, pixels, photo);
+  const std::vector<std::uint8_t> pixels = results[0].read<std::uint8_t>();
   blame(out_path, [&] { cli::save_photo(pixels, {photo.width, photo.height, 4}, out_path); });
-  std::cout << text("text boxes    {}, drawn in {}\n", boxes.size(), out_path);
+  std::cout << text("person        {:.0f}% of the photo; the rest is blurred in {}\n",
+                    results[1].read<float>()[0] * 100, out_path);
 }
 
 }  // namespace
@@ -83,7 +70,7 @@ void run(const std::string& model_path, const std::string& photo_path, const std
 
 int main(int argc, char** argv) try {
   if (argc != 4 && argc != 5) {
-    std::cerr << "usage: gltensor_demo DETECTOR.onnx PHOTO OUT.png [CACHE_FOLDER]\n";
+    std::cerr << "usage: gltensor_demo SEGMENTATION_MODEL PHOTO OUT.png [CACHE_FOLDER]\n";
     return 2;
   }
   demo::run(argv[1], argv[2], argv[3], argc == 5 ? argv[4] : "");

@@ -1,28 +1,16 @@
 #include "background_blur.h"
 
+#include "../demo/blur.h"
+
 namespace example {
 namespace {
 
 using namespace gltensor;
 
-Tensor person_in(const Tensor& image, const Model& model) {
-  const std::vector<Dimension>& axes = model.inputs().at(0).dimensions.value();
-  const bool channels_last = axes.at(3).size == 3;
-  const auto side = [&](int axis) { return axes[channels_last ? axis - 1 : axis].size.value_or(256); };
-  const Tensor small = resize(image, {side(2), side(3)});
-  Tensor mask = model({cast(channels_last ? transpose(small, {0, 2, 3, 1}) : small, model.inputs()[0].type)})[0];
-  if (channels_last) mask = transpose(mask, {0, 3, 1, 2});
-  return cast(slice(mask, {.axis = 1, .start = -1}), DataType::float32);
-}
-
 Plan plan_blur(GLContext& context, const Model& model, Size size) {
   const Tensor frame = Tensor::input(context, {size.height, size.width, 4}, DataType::uint8);
   // GL's first row is the bottom one, and a model's is the top one.
-  const Tensor image = flip(from_pixels(frame), 2);
-  const Tensor person = resize(person_in(image, model), {size.height, size.width});
-  const Tensor soft = average_pool(average_pool(image, 8), 5, {.stride = 1, .padding = 2});
-  const Tensor background = resize(soft, {size.height, size.width});
-  const Tensor result = background + (image - background) * person;
+  const Tensor result = demo::blur_background(flip(from_pixels(frame), 2), model).image;
   return compile({frame}, {to_pixels(flip(result, 2))}, {.precision = Precision::fp16});
 }
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <gltensor/gltensor.h>
-#include <gltensor/onnx/model.h>
+#include <gltensor/model/model.h>
 
 namespace example {
 
-/// Blurs what a segmentation model does not take for a person, from one of the host's RGBA8 textures into another.
-/// The model takes an RGB image from 0 to 1, and gives a mask whose last channel is the person.
+/// The demo's blur, from one of the host's RGBA8 textures into another.
 class BackgroundBlur {
  public:
   BackgroundBlur(gltensor::GLContext& context, const gltensor::Model& model, gltensor::Size size, unsigned input,

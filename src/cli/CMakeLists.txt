@@ -20,7 +20,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
 set(json_sources bench.cc calibrate.cc explain.cc info.cc report.cc targets.cc tune.cc)
 list(REMOVE_ITEM sources main.cc photo.cc ${json_sources})
 gltensor_add_cli_library(gltensor_commands ${sources})
-target_link_libraries(gltensor_commands PUBLIC gltensor::onnx gltensor_photos Threads::Threads)
+target_link_libraries(gltensor_commands PUBLIC gltensor::model gltensor_photos Threads::Threads)
 
 add_executable(gltensor_cli main.cc ${json_sources})
 gltensor_target_defaults(gltensor_cli)

@@ -24,7 +24,7 @@ std::vector<std::vector<Tensor>> load_samples(GLContext& context, const Model& m
 
 int calibrate(const Job& job, const CalibrateOptions& options, bool as_json) {
   GLContext context = open_context(job.engine);
-  const Model model = Model::load(job.model);
+  const Model model = Model::load(job.model, {.arithmetic = job.engine.arithmetic, .member = job.engine.member});
   const std::vector<std::vector<Tensor>> samples = load_samples(context, model, job);
   Calibration found;
   {

@@ -3,8 +3,11 @@
 #include <map>
 
 #include "cli/job.h"
+#include "cli/npy.h"
+#include "cli/photo.h"
 #include "cli/values.h"
 #include "core/difference.h"
+#include "core/files.h"
 #include "core/format.h"
 #include "gltensor/onnx/format.h"
 
@@ -17,13 +20,14 @@ class Standard {
   Standard(const ModelInfo& model, const CheckOptions& options, Precision precision)
       : elementwise_(options.elementwise), requantizes_(model.is_quantized) {
     const bool has_halves = precision == Precision::fp16 || model.has_halves;
-    tolerance_ = options.tolerance.value_or(requantizes_ ? kQuantizedTolerance
-                                            : has_halves ? kHalfTolerance
-                                                         : kFloatTolerance);
+    tolerance_ = options.tolerance.value_or(requantizes_ || model.has_quantized_weights ? kQuantizedTolerance
+                                            : has_halves                                ? kHalfTolerance
+                                                                                        : kFloatTolerance);
   }
 
   /// What is wrong, or nothing. It raises `worst` to the output's relative L2 error.
-  [[nodiscard]] std::string judge(const Tensor& found, const Tensor& expected, double& worst) const {
+  [[nodiscard]] std::string judge(const TensorInfo& port, const Tensor& found, const Tensor& expected,
+                                  double& worst) const {
     if (found.shape() != expected.shape() || found.type() != expected.type()) {
       return text("it is {} {}, and not {} {}", found.type(), found.shape(), expected.type(), expected.shape());
     }
@@ -34,7 +38,8 @@ class Standard {
     const auto describe = [&](std::optional<std::size_t> i) {
       return i ? text("element {} is {}, and not {}", *i, a.number(*i), b.number(*i)) : "";
     };
-    const bool is_level = requantizes_ && (found.type() == DataType::int8 || found.type() == DataType::uint8);
+    const bool is_level =
+        port.quantization || (requantizes_ && (found.type() == DataType::int8 || found.type() == DataType::uint8));
     if (elementwise_) return describe(difference.not_close);
     if (!is_floating(found.type()) && !is_level) return describe(difference.unequal);
     if (difference.not_finite_alike) return describe(difference.not_finite_alike);
@@ -65,12 +70,18 @@ std::vector<std::filesystem::path> data_sets_in(const std::filesystem::path& fol
   return sets;
 }
 
-std::vector<Tensor> load_numbered(const std::filesystem::path& set, const char* kind, std::size_t count) {
-  const auto file = [&](std::size_t i) { return set / text("{}_{}.pb", kind, i); };
-  if (exists(file(count)))
-    fail(ErrorCode::bad_file, "{}: the model has only {} {}(s)", file(count).string(), count, kind);
+std::vector<Tensor> load_numbered(const std::filesystem::path& set, const char* kind,
+                                  const std::vector<TensorInfo>& ports) {
+  const bool are_arrays =
+      exists(set / text("{}_0.npy", kind)) && (!exists(set / text("{}_0.pb", kind)) || onnx_operators().empty());
+  const auto file = [&](std::size_t i) { return set / text("{}_{}.{}", kind, i, are_arrays ? "npy" : "pb"); };
+  if (exists(file(ports.size())))
+    fail(ErrorCode::bad_file, "{}: the model has only {} {}(s)", file(ports.size()).string(), ports.size(), kind);
   std::vector<Tensor> tensors;
-  for (std::size_t i = 0; i < count; ++i) tensors.push_back(load_onnx_tensor(file(i)));
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const auto load_array = [&] { return decode_npy(read_file(file(i), kLargestInputFile), ports[i].type); };
+    tensors.push_back(are_arrays ? blame(file(i).string(), load_array) : load_onnx_tensor(file(i)));
+  }
   return tensors;
 }
 
@@ -81,14 +92,15 @@ struct Verdict {
 
 Verdict check_case(GLContext& context, const std::filesystem::path& folder, const CheckOptions& options,
                    const Engine& engine) {
-  Model model = Model::load(folder / "model.onnx", engine.model_options());
+  Model model =
+      Model::load(folder / (exists(folder / "model.tflite") ? "model.tflite" : "model.onnx"), engine.model_options());
   const Standard standard(model.info(), options, engine.precision);
   double worst = 0;
   for (const std::filesystem::path& set : data_sets_in(folder)) {
-    const std::vector<Tensor> expected = load_numbered(set, "output", model.outputs().size());
-    const std::vector<Tensor> found = model.run(context, load_numbered(set, "input", model.inputs().size()));
+    const std::vector<Tensor> expected = load_numbered(set, "output", model.outputs());
+    const std::vector<Tensor> found = model.run(context, load_numbered(set, "input", model.inputs()));
     for (std::size_t i = 0; i < found.size(); ++i) {
-      const std::string fault = standard.judge(found[i], expected[i], worst);
+      const std::string fault = standard.judge(model.outputs()[i], found[i], expected[i], worst);
       if (fault.empty()) continue;
       return {"wrong", text("{}, output {}: {}", set.filename().string(), in_quotes(model.outputs()[i].name), fault)};
     }

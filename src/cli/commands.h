@@ -16,9 +16,14 @@ struct Engine {
   std::filesystem::path cache;
   Precision arithmetic = Precision::fp32;
   std::size_t max_bytes = 0;
+  std::string member{};
 
   [[nodiscard]] ModelOptions model_options() const {
-    return {.precision = precision, .precision_file = precision_file, .arithmetic = arithmetic, .max_bytes = max_bytes};
+    return {.precision = precision,
+            .precision_file = precision_file,
+            .arithmetic = arithmetic,
+            .max_bytes = max_bytes,
+            .member = member};
   }
 };
 
@@ -63,7 +68,7 @@ struct CalibrateOptions {
   double seconds = CalibrationOptions().budget.count();
 };
 
-int info(const std::filesystem::path& model, bool as_json);
+int info(const Job& job, bool as_json);
 int explain(const Job& job, const ExplainOptions& options, bool as_json);
 int run(const Job& job, const RunOptions& options);
 int check(const CheckOptions& options, const Engine& engine);

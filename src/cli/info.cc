@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/targets.h"
+#include "gltensor/tflite/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -25,25 +26,37 @@ Report describe_ports(const std::vector<TensorInfo>& ports) {
     }
     list.push_back({{"name", port.name}, {"type", to_string(port.type)}, {"shape", shape}});
     if (port.decides_shapes) list.back()["decides_shapes"] = true;
+    if (port.quantization)
+      list.back().update({{"scale", port.quantization->scale}, {"zero_point", port.quantization->zero_point}});
+    if (!port.mean.empty()) list.back().update({{"mean", port.mean}, {"std", port.deviation}});
+    if (!port.labels.empty()) list.back()["labels"] = port.labels.size();
   }
   return list;
 }
 
-Report describe_model(const std::filesystem::path& file) {
-  const Model model = Model::load(file);
+Report describe_model(const Job& job) {
+  if (job.engine.member.empty()) {
+    if (const std::vector<std::string> members = bundled_models(job.model); members.size() > 1)
+      return {{"members", members}};
+  }
+  const Model model = Model::load(job.model, job.engine.model_options());
   const ModelInfo& info = model.info();
-  return {{"producer", info.producer},
-          {"opset", info.opset},
-          {"weights", info.weights},
-          {"operators", info.operators},
-          {"inputs", describe_ports(model.inputs())},
-          {"outputs", describe_ports(model.outputs())}};
+  const bool is_onnx = info.format == ModelFormat::onnx;
+  Report report{{"format", is_onnx ? "onnx" : "tflite"},
+                {"producer", info.producer},
+                {"opset", info.opset},
+                {"weights", info.weights},
+                {"operators", info.operators},
+                {"inputs", describe_ports(model.inputs())},
+                {"outputs", describe_ports(model.outputs())}};
+  if (!is_onnx) report.erase("opset");
+  return report;
 }
 
 }  // namespace
 
-int info(const std::filesystem::path& model, bool as_json) {
-  print_report(model.empty() ? describe_device(as_json) : describe_model(model), as_json);
+int info(const Job& job, bool as_json) {
+  print_report(job.model.empty() ? describe_device(as_json) : describe_model(job), as_json);
   return 0;
 }
 

@@ -88,7 +88,8 @@ Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, co
     if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, input.type);
     if (is_photo(bytes)) {
       const std::int64_t channels = photo_channels(input);
-      if (inputs.photo_channels == 0) inputs.photo_channels = channels;
+      if (inputs.photo_channels == 0)
+        std::tie(inputs.photo_channels, inputs.photo) = std::pair(channels, with_stated_range(job.photo, input));
       const Alpha alpha = channels == 4 ? Alpha::keep : Alpha::over_white;
       return fit_photo(context ? decode_photo(*context, bytes, alpha) : decode_photo(bytes, alpha), input, job.photo);
     }

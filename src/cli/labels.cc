@@ -40,21 +40,23 @@ std::string rank_classes(std::vector<double> scores, bool is_real, const std::ve
 }  // namespace
 
 std::vector<std::string> parse_labels(std::string_view bytes) {
-  std::vector<std::string> labels;
-  for_each_line(bytes, [&](std::string_view line) { labels.emplace_back(line); });
-  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+  std::vector<std::string> labels = lines_of(bytes);
   if (labels.empty()) fail(ErrorCode::bad_file, "it has no labels");
   return labels;
+}
+
+bool has_scores_for(const Shape& shape, const std::vector<std::string>& labels) {
+  const std::int64_t items = shape.rank() > 1 ? shape[0] : 1;
+  return shape.elements() == items * std::ssize(labels) &&
+         std::count(shape.begin(), shape.end(), std::ssize(labels)) != 0;
 }
 
 std::string top_classes(const std::vector<Tensor>& outputs, const std::vector<std::string>& labels, std::size_t count) {
   std::vector<Shape> shapes;
   for (const Tensor& output : outputs) {
     const Shape& shape = shapes.emplace_back(output.shape());
-    const std::int64_t items = shape.rank() > 1 ? shape[0] : 1;
-    if (shape.elements() != items * std::ssize(labels) ||
-        std::count(shape.begin(), shape.end(), std::ssize(labels)) == 0)
-      continue;
+    if (!has_scores_for(shape, labels)) continue;
+    const std::int64_t items = shape.elements() / std::ssize(labels);
     const HostData values = values_of(output);
     std::string lines;
     for (std::int64_t item = 0; item < items; ++item) {

@@ -26,7 +26,7 @@ class CommandLine {
     add_tune();
     add_compare();
     add_calibrate();
-    add("operators", "List the ONNX operators, as Markdown", list_operators);
+    add("operators", "List the operators of both formats, as Markdown", list_operators);
   }
 
   int execute(int argc, char** argv) {
@@ -80,8 +80,15 @@ class CommandLine {
         ->type_name("DIR");
   }
 
+  CLI::Option* add_model(CLI::App& command) {
+    command.add_option("--member", job_.engine.member, "Which model of a .task bundle, as `info` lists them")
+        ->type_name("NAME");
+    return command.add_option("model", job_.model, "An ONNX or TensorFlow Lite file, or a MediaPipe bundle")
+        ->type_name("MODEL");
+  }
+
   void add_job_options(CLI::App& command) {
-    command.add_option("model", job_.model, "An ONNX file")->required()->type_name("MODEL");
+    add_model(command)->required();
     command.add_option("-i,--input", job_.inputs, "A .npy, .pb, PNG or JPEG file; with no name, in the model's order")
         ->type_name("[NAME=]FILE");
     add_engine_options(command);
@@ -100,8 +107,8 @@ class CommandLine {
   }
 
   void add_info() {
-    CLI::App& command = add("info", "Describe the GPU, or a model", [this] { return info(job_.model, json_); });
-    command.add_option("model", job_.model, "An ONNX file")->type_name("MODEL");
+    CLI::App& command = add("info", "Describe the GPU, or a model", [this] { return info(job_, json_); });
+    add_model(command);
     command.add_flag("--json", json_, "Print one JSON object");
   }
 
@@ -123,7 +130,10 @@ class CommandLine {
     CLI::App& command = add("run", "Run a model on files", [this] { return run(job_, run_); });
     add_job_options(command);
     command.add_option("-o,--output", run_.folder, "Write output_N.npy here")->type_name("DIR");
-    command.add_option("--labels", run_.labels, "Print the top classes, named by this file's lines")->type_name("FILE");
+    command
+        .add_option("--labels", run_.labels,
+                    "Print the top classes, named by this file's lines and not by the model's own labels")
+        ->type_name("FILE");
     command.add_option("--top", run_.top, "How many classes to print")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
@@ -139,8 +149,8 @@ class CommandLine {
   }
 
   void add_check() {
-    CLI::App& command = add("check", "Run ONNX test cases", [this] { return check(check_, job_.engine); });
-    command.add_option("cases", check_.cases, "Folders with model.onnx and test_data_set_N")
+    CLI::App& command = add("check", "Run test cases", [this] { return check(check_, job_.engine); });
+    command.add_option("cases", check_.cases, "Folders with model.onnx or model.tflite, and test_data_set_N")
         ->required()
         ->type_name("CASE_DIR");
     add_engine_options(command);
@@ -200,7 +210,7 @@ class CommandLine {
     command.add_flag("--json", json_, "Print one JSON object");
   }
 
-  CLI::App app_{"Runs ONNX models in OpenGL ES 3.0 fragment shaders.", "gltensor"};
+  CLI::App app_{"Runs ONNX and TensorFlow Lite models in OpenGL ES 3.0 fragment shaders.", "gltensor"};
   std::function<int()> chosen_;
   Job job_;
   ExplainOptions explain_;

@@ -1,10 +1,11 @@
-// docs/onnx-operators.md is what this prints.
+// docs/model-operators.md is what this prints.
 #include <algorithm>
 #include <iostream>
 
 #include "cli/commands.h"
 #include "core/format.h"
 #include "gltensor/onnx/format.h"
+#include "gltensor/tflite/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -30,9 +31,12 @@ std::string describe_attributes(const OnnxOperator& row) {
 }  // namespace
 
 int list_operators() {
-  std::cout << R"(# ONNX operators
+  std::cout << R"(# The operators that a model may have
 
-This page is the output of `gltensor operators`. [onnx.md](onnx.md) has the types, limits and rules that apply to all.
+This page is the output of `gltensor operators`. [onnx.md](onnx.md) and [tflite.md](tflite.md) have the types and
+rules that apply to all.
+
+## ONNX
 
 A row lists the inputs and attributes of all its opsets. An input in bold is read on the host, since it decides a shape.
 One with a question mark may be omitted. The first mode in brackets is the default.
@@ -46,6 +50,9 @@ One with a question mark may be omitted. The first mode in brackets is the defau
     std::cout << text("| {} | {} | {} | {} |\n", row.name, row.domain.empty() ? opsets : row.domain,
                       describe_inputs(row), describe_attributes(row));
   }
+  std::cout << "\n## TensorFlow Lite\n\n| Operator | Kind |\n|---|---|\n";
+  for (const TfliteOperator& row : tflite_operators())
+    std::cout << text("| {} | {} |\n", row.name, row.is_custom ? "Custom" : "Built in");
   return 0;
 }
 

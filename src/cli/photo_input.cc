@@ -89,6 +89,22 @@ std::int64_t photo_channels(const TensorInfo& input) {
   return axes->channel < 0 ? 1 : (*input.dimensions)[axes->channel].size.value_or(3);
 }
 
+PhotoOptions with_stated_range(PhotoOptions options, const TensorInfo& input) {
+  if (!options.mean.empty() || !options.deviation.empty()) return options;
+  if (input.mean.empty() || input.deviation.empty()) {
+    // The bytes of most quantised models span a pixel's range.
+    if (input.quantization && input.type == DataType::int8) options.mean = {-INT8_MIN};
+    return options;
+  }
+  const Quantization steps = input.quantization.value_or(Quantization());
+  for (std::size_t i = 0; i < std::max(input.mean.size(), input.deviation.size()); ++i) {
+    options.deviation.push_back(input.deviation[i % input.deviation.size()] * steps.scale);
+    options.mean.push_back(input.mean[i % input.mean.size()] -
+                           static_cast<float>(steps.zero_point) * options.deviation.back());
+  }
+  return options;
+}
+
 Tensor fit_photo(const Tensor& image, const TensorInfo& input, const PhotoOptions& options) {
   const std::vector<Dimension> dimensions = input.dimensions.value_or(std::vector<Dimension>(4));
   const std::optional<ImageAxes> axes = image_axes(dimensions);
@@ -114,7 +130,7 @@ Tensor fit_photo(const Tensor& image, const TensorInfo& input, const PhotoOption
   const std::int64_t channels = photo_channels(input);
   x = with_channels(x, channels);
   if (options.bgr) x = swap_red_and_blue(x);
-  const Normalization by(options, input.type, channels);
+  const Normalization by(with_stated_range(options, input), input.type, channels);
   x = to_levels((x * 255 - by.mean) / by.deviation, input.type);
   if (axes->channel > axes->column) x = transpose(x, {0, 2, 3, 1});
 

@@ -32,6 +32,8 @@ std::optional<ImageAxes> image_axes(const std::vector<Dimension>& dimensions);
 
 /// 1, 3 or 4.
 std::int64_t photo_channels(const TensorInfo& input);
+/// The same options, with the mean and the deviation that the model asks for if they have neither.
+PhotoOptions with_stated_range(PhotoOptions options, const TensorInfo& input);
 /// An RGB image with the size, channels, layout, range and type of a model's input.
 Tensor fit_photo(const Tensor& image, const TensorInfo& input, const PhotoOptions& options);
 

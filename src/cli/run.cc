@@ -7,6 +7,7 @@
 #include "cli/photo.h"
 #include "core/files.h"
 #include "core/format.h"
+#include "gltensor/runtime/elementwise.h"
 
 namespace gltensor::cli {
 namespace {
@@ -17,11 +18,21 @@ void warn_of_unit_scale(const PhotoOptions& photo) {
   std::cerr << "gltensor: --mean and --std are for pixels from 0 to 255; multiply values for 0 to 1 by 255\n";
 }
 
+/// The outputs as the real values that they stand for.
+std::vector<Tensor> scores_in(std::vector<Tensor> outputs, const Model& model) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (const std::optional<Quantization>& steps = model.outputs()[i].quantization)
+      outputs[i] = (cast(outputs[i], DataType::float32) - steps->zero_point) * steps->scale;
+  }
+  return outputs;
+}
+
 void save_images(const std::vector<Tensor>& outputs, const Inputs& inputs, const Job& job, const RunOptions& options,
                  Progress& progress) {
   std::vector<Shape> others;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const Tensor pixels = output_pixels(outputs[i], inputs.photo_channels, job.photo, options.range);
+    const Tensor pixels = output_pixels(outputs[i], inputs.photo_channels,
+                                        inputs.photo_channels == 0 ? job.photo : inputs.photo, options.range);
     if (!pixels) {
       others.push_back(outputs[i].shape());
       continue;
@@ -71,7 +82,13 @@ int run(const Job& job, const RunOptions& options) {
                         options.folder.empty() ? "" : ", in " + path.string()));
   }
   if (!labels.empty()) {
-    progress.print(blame(options.labels.string(), [&] { return top_classes(outputs, labels, options.top); }));
+    progress.print(blame(options.labels.string(),
+                         [&] { return top_classes(scores_in(outputs, loaded.model), labels, options.top); }));
+  }
+  for (std::size_t i = 0; i < outputs.size() && labels.empty(); ++i) {
+    const std::vector<std::string>& own = loaded.model.outputs()[i].labels;
+    if (!own.empty() && has_scores_for(outputs[i].shape(), own))
+      progress.print(top_classes({scores_in(outputs, loaded.model)[i]}, own, options.top));
   }
   if (options.image) save_images(outputs, loaded.inputs, job, options, progress);
   return 0;

@@ -28,4 +28,11 @@ void for_each_line(std::string_view bytes, const std::function<void(std::string_
   }
 }
 
+std::vector<std::string> lines_of(std::string_view bytes) {
+  std::vector<std::string> lines;
+  for_each_line(bytes, [&](std::string_view line) { lines.emplace_back(line); });
+  while (!lines.empty() && lines.back().empty()) lines.pop_back();
+  return lines;
+}
+
 }  // namespace gltensor

@@ -18,7 +18,7 @@ std::vector<bool> exact_values(const model::Runner& runner, const std::vector<Te
   for (std::size_t index = 0; !whole.done(); ++index) {
     const model::Layer& layer = whole.advance();
     for (const model::ValueId id : layer.outputs) {
-      if (id != model::kOmitted) nodes[id] = runtime::Access::node(whole.value(id));
+      if (id != model::kOmitted && whole.value(id).tensor) nodes[id] = runtime::Access::node(whole.value(id).tensor);
     }
     for (const model::Layer::Input& input : layer.inputs) {
       if (input.value != model::kOmitted && index < runner.in_fp32().size() && runner.in_fp32()[index])
@@ -41,9 +41,13 @@ struct LayerRun::Impl {
 
   /// Computes a value as a run would store it. Nothing for a constant.
   std::optional<Tensor> store(model::ValueId id) {
-    if (id == model::kOmitted || runtime::Access::node(recording.value(id))->is_constant()) return std::nullopt;
-    Tensor& value = recording.value(id);
-    return value = (exact[id] ? keep_fp32(value) : value).eval({.precision = precision});
+    if (id == model::kOmitted) return std::nullopt;
+    model::Item& value = recording.value(id);
+    if (!value.tensor || runtime::Access::node(value.tensor)->is_constant()) return std::nullopt;
+    const Tensor whole = settled(value);
+    value.rows.reset();
+    value.forget_origin();
+    return value.tensor = (exact[id] ? keep_fp32(whole) : whole).eval({.precision = precision});
   }
 };
 

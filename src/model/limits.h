@@ -4,7 +4,7 @@
 
 namespace gltensor::model {
 
-/// What a model may ask for. docs/onnx.md states these.
+/// What a model may ask for. docs/models.md states these.
 struct Limits {
   std::int64_t file_bytes = INT32_MAX;  ///< Protobuf's own, and FlatBuffers'.
   std::int64_t weight_bytes = std::int64_t{4} << 30;

@@ -1,6 +1,7 @@
 #include "model/lowering.h"
 
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 
 #include "core/format.h"
@@ -25,6 +26,46 @@ Tensor aligned(const Tensor& values, int axis, int rank) {
 
 Tensor in_float32(const Tensor& x, const std::function<Tensor(const Tensor&)>& function) {
   return cast(function(cast(x, DataType::float32)), x.type());
+}
+
+Tensor moved(const Tensor& x, int from, int to) {
+  const int rank = x.shape().rank();
+  if (std::min(from, to) < -rank || std::max(from, to) >= rank)
+    fail(ErrorCode::shape_mismatch, "{} has no axis {}", x.shape(), from < -rank || from >= rank ? from : to);
+  from += from < 0 ? rank : 0;
+  to += to < 0 ? rank : 0;
+  if (from == to) return x;
+  Sizes order = axis_range(0, rank);
+  order.erase(order.begin() + from);
+  order.insert(order.begin() + to, from);
+  return transpose(x, order);
+}
+
+Tensor positions(std::int64_t size, int axis, int rank) {
+  return aligned(arange(0, static_cast<double>(size), 1, DataType::int32), axis, rank);
+}
+
+Tensor element(const Tensor& x, int axis, std::int64_t position) {
+  return squeeze(slice(x, {axis, position, position + 1}), axis);
+}
+
+Tensor reversed_within(const Tensor& x, int axis, const Tensor& lengths, int batch_axis) {
+  const int rank = x.shape().rank();
+  const Tensor time = positions(x.shape()[axis], axis, rank);
+  const Tensor ends = aligned(as_int(clip(lengths, 0, x.shape()[axis])), batch_axis, rank);
+  return gather_elements(x, broadcast_to(where(time < ends, ends - 1 - time, time), x.shape()), axis);
+}
+
+Tensor angle_of(const Tensor& x, const Tensor& y) {
+  const Tensor behind = where(y < 0, -std::numbers::pi, std::numbers::pi);
+  return where(x == 0, sign(y) * (std::numbers::pi / 2), atan(y / x) + where(x < 0, behind, 0));
+}
+
+Tensor stacked(const std::vector<Tensor>& parts, int axis) {
+  std::vector<Tensor> slabs;
+  slabs.reserve(parts.size());
+  for (const Tensor& part : parts) slabs.push_back(unsqueeze(part, axis));
+  return concat(slabs, axis);
 }
 
 }  // namespace gltensor::model

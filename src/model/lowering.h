@@ -18,5 +18,20 @@ Sizes axis_range(int first, int end);
 Tensor aligned(const Tensor& values, int axis, int rank);
 /// `function` of `x` as float32, as the type of `x` again.
 Tensor in_float32(const Tensor& x, const std::function<Tensor(const Tensor&)>& function);
+/// `x` with one axis taken out of its place and put at another.
+Tensor moved(const Tensor& x, int from, int to);
+/// The positions along an axis of `size`, to broadcast along `axis` of `rank` axes.
+Tensor positions(std::int64_t size, int axis = 0, int rank = 1);
+/// The element at a position of an axis, which goes away.
+Tensor element(const Tensor& x, int axis, std::int64_t position);
+/// `x` with the start of each line along `axis` the other way round. `lengths` says how much, along `batch_axis`.
+Tensor reversed_within(const Tensor& x, int axis, const Tensor& lengths, int batch_axis);
+/// Of the point (x, y), from -pi to pi.
+Tensor angle_of(const Tensor& x, const Tensor& y);
+/// Along a new axis.
+Tensor stacked(const std::vector<Tensor>& parts, int axis);
+inline Tensor as_real(const Tensor& x) { return cast(x, DataType::float32); }
+inline Tensor as_int(const Tensor& x) { return cast(x, DataType::int32); }
+inline Tensor list_of(const Sizes& values) { return Tensor::constant({std::ssize(values)}, values); }
 
 }  // namespace gltensor::model

@@ -9,12 +9,21 @@
 namespace gltensor::model {
 namespace {
 
+/// Returns how many of its layers quantise.
+int count_layers(const Network& network, ModelInfo& info) {
+  int quantizing = 0;
+  for (const Layer& layer : network.layers) {
+    ++info.operators[std::string(layer.operation)];
+    quantizing += layer.quantizes ? 1 : 0;
+    for (const auto& body : layer.bodies) quantizing += count_layers(*body, info);
+  }
+  for (const Value& value : network.values) info.has_halves |= value.weight && value.weight.type() == DataType::float16;
+  return quantizing;
+}
+
 void summarize(Network& network) {
   ModelInfo& info = network.info;
-  for (const Layer& layer : network.layers) ++info.operators[std::string(layer.operation)];
-  info.is_quantized = std::count_if(network.layers.begin(), network.layers.end(),
-                                    [](const Layer& layer) { return layer.quantizes; }) > 1;
-  for (const Value& value : network.values) info.has_halves |= value.weight && value.weight.type() == DataType::float16;
+  info.is_quantized = count_layers(network, info) > 1;
   for (const TensorInfo& output : network.outputs) info.has_halves |= output.type == DataType::float16;
 }
 
@@ -30,14 +39,32 @@ void validate_shapes(const Network& network) {
     const Shape shape = blame("input " + in_quotes(info.name), [&] { return info.shape(); });
     inputs.push_back(runtime::Access::placeholder(shape, info.type));
   }
-  Recording(network, inputs).finish();
+  Recording recording(network, inputs);
+  if (!recording.advance_while_decided()) return;
+  const Items outputs = recording.outputs();
+  for (std::size_t i = 0; i < outputs.size(); ++i) check_output(network.outputs[i], outputs[i]);
 }
 
 }  // namespace
 
-void complete(Network& network) {
+void complete_body(Network& network) {
   sort_layers(network);
   trace_uses(network);
+}
+
+Network network_of(std::string_view operation, int inputs, int outputs, Layer::Lowering lower) {
+  Network network{{}, {}, std::vector<TensorInfo>(inputs), std::vector<TensorInfo>(outputs)};
+  network.values.resize(inputs + outputs);
+  Layer& layer = network.layers.emplace_back(Layer{std::string(operation), operation, {}, {}, std::move(lower)});
+  for (ValueId id = 0; id < inputs; ++id) layer.inputs.push_back({id, Use::data});
+  for (ValueId id = inputs; id < inputs + outputs; ++id) layer.outputs.push_back(id);
+  network.output_values = layer.outputs;
+  complete_body(network);
+  return network;
+}
+
+void complete(Network& network) {
+  complete_body(network);
   summarize(network);
   validate_shapes(network);
 }

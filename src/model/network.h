@@ -2,12 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gltensor/model/model.h"
-#include "model/limits.h"
+#include "model/scope.h"
 
 namespace gltensor::model {
 
@@ -16,15 +17,30 @@ using ValueId = int;
 constexpr ValueId kOmitted = -1;
 
 /// What a layer needs of one of its inputs.
-enum class Use { data, host_values, shape_only };
+enum class Use {
+  data,
+  host_values,
+  shape_only,
+  choice,  ///< Of a branch, or of how often to loop.
+};
+
+/// What a layer may do with a list of sizes.
+enum class Sizing {
+  none,
+  reads,    ///< It gives those of its input.
+  moves,    ///< It gives some of the values of its first input, as they are.
+  joins,    ///< Or of any input.
+  applies,  ///< It gives its first input the shape that its second lists.
+};
 
 struct Layer {
   struct Input {
     ValueId value;
     Use use;
   };
-  /// Calls the public operators. An omitted input is `Tensor()`, and it may give more outputs than the layer has.
-  using Lowering = std::function<std::vector<Tensor>(std::vector<Tensor> inputs, Allowance& folding)>;
+  /// Calls the public operators, and may give more outputs than the layer has. An omitted input is empty. It takes the
+  /// rows off any input whose padding it sees to itself.
+  using Lowering = std::function<Items(Items& inputs, Scope& scope)>;
 
   std::string label;           ///< As messages name it.
   std::string_view operation;  ///< The format's name for it, which is a string literal.
@@ -32,6 +48,10 @@ struct Layer {
   std::vector<ValueId> outputs;
   Lowering lower;
   bool quantizes = false;
+  Sizing sizing = Sizing::none;
+  /// It calls networks or asks for values, so a run takes it between two plans if it cannot be recorded.
+  bool controls = false;
+  std::vector<std::shared_ptr<const Network>> bodies{};  ///< Those of the file's that it calls.
 };
 
 struct Value {
@@ -39,6 +59,7 @@ struct Value {
   std::size_t last_layer = 0;  ///< The last that reads it, which is past the end for an output.
   std::size_t readers = 0;     ///< How many values are computed straight from it.
   bool is_on_host = false;     ///< A shape depends on it.
+  bool chooses = false;        ///< Control flow does.
 };
 
 struct Network {
@@ -54,5 +75,9 @@ struct Network {
 /// A reader's last step, once every input of a layer exists. It puts the layers in order, traces the uses of the
 /// values, fills in the rest of `info`, and if the inputs' shapes are fixed, throws what the operators would for them.
 void complete(Network& network);
+/// The same for one that a layer calls, which is checked when it is.
+void complete_body(Network& network);
+/// A network of one layer, for a step that a layer repeats or specialises. Keep it for as long as any plan of it.
+Network network_of(std::string_view operation, int inputs, int outputs, Layer::Lowering lower);
 
 }  // namespace gltensor::model

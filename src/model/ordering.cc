@@ -66,8 +66,12 @@ void trace_uses(Network& network) {
   }
   for (std::size_t index = network.layers.size(); index-- > 0;) {
     const Layer& layer = network.layers[index];
-    const bool feeds_host = std::any_of(layer.outputs.begin(), layer.outputs.end(),
-                                        [&](ValueId id) { return id != kOmitted && network.values[id].is_on_host; });
+    const auto feeds = [&](bool Value::*flag) {
+      return std::any_of(layer.outputs.begin(), layer.outputs.end(),
+                         [&](ValueId id) { return id != kOmitted && network.values[id].*flag; });
+    };
+    const bool feeds_host = feeds(&Value::is_on_host);
+    const bool feeds_choice = feeds(&Value::chooses);
     for (const auto& [id, use] : layer.inputs) {
       if (id == kOmitted) continue;
       Value& value = network.values[id];
@@ -75,10 +79,15 @@ void trace_uses(Network& network) {
       if (use == Use::shape_only) continue;
       value.readers += layer.outputs.size();
       if (feeds_host || use == Use::host_values) value.is_on_host = true;
+      if (feeds_choice || use == Use::choice) value.chooses = true;
     }
   }
-  for (std::size_t i = 0; i < network.inputs.size(); ++i)
-    network.inputs[i].decides_shapes = network.values[i].is_on_host;
+  for (std::size_t i = 0; i < network.inputs.size(); ++i) {
+    // A flag or a sample rate has few values, and so can have a plan for each. Floats and pixels have not.
+    const DataType type = network.inputs[i].type;
+    const bool is_setting = type == DataType::boolean || type == DataType::int32 || type == DataType::int64;
+    network.inputs[i].decides_shapes = network.values[i].is_on_host || (network.values[i].chooses && is_setting);
+  }
 }
 
 }  // namespace gltensor::model

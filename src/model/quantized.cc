@@ -29,8 +29,9 @@ Tensor quantized_conv(const Quantized& x, const Quantized& weights, const Tensor
   return requantize(sums, reshape(x.scale, {}) * along(reshape(weights.scale, -1), 1, sums.shape().rank()), y);
 }
 
-Tensor quantized_matmul(const Quantized& a, const Quantized& b, const Quantized& y) {
-  return requantize(matmul(a.steps(), b.steps(kProductScale)), a.scale * b.scale, y);
+Tensor quantized_matmul(const Quantized& a, const Quantized& b, const Quantized& y, const Tensor& bias) {
+  const Tensor sums = matmul(a.steps(), b.steps(kProductScale));
+  return requantize(bias ? sums + as_real(bias) * kProductScale : sums, a.scale * b.scale, y);
 }
 
 Tensor quantized_add(const Quantized& a, const Quantized& b, const Quantized& y) {

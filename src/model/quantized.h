@@ -21,10 +21,10 @@ Tensor along(const Tensor& parameter, int axis, int rank);
 
 // Of `y`, these use only the scale and the zero point, which are the result's.
 
-/// `bias` is in steps of the product of the two scales, or is absent.
+/// In these two, `bias` is in steps of the product of the two scales, or is absent.
 Tensor quantized_conv(const Quantized& x, const Quantized& weights, const Tensor& bias, const ConvOptions& options,
                       const Quantized& y);
-Tensor quantized_matmul(const Quantized& a, const Quantized& b, const Quantized& y);
+Tensor quantized_matmul(const Quantized& a, const Quantized& b, const Quantized& y, const Tensor& bias = {});
 Tensor quantized_add(const Quantized& a, const Quantized& b, const Quantized& y);
 /// It keeps the axes, with a size of 1.
 Tensor quantized_mean(const Quantized& x, const Sizes& axes, const Quantized& y);

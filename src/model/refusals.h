@@ -11,6 +11,7 @@ class Refusals {
  public:
   /// `what` reads as `type float64`, and `where` is a layer's label.
   void note(const std::string& what, const std::string& where);
+  [[nodiscard]] bool has_any() const { return !places_.empty(); }
   /// Throws `unsupported` if anything was noted.
   void raise() const;
 

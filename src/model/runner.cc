@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/fold.h"
 #include "graph/record.h"
 #include "model/precision_file.h"
 #include "runtime/access.h"
@@ -15,6 +16,29 @@ constexpr std::int64_t kMostDecidingValues = std::int64_t{2} * Shape::kMaxRank;
 PlanOptions options_for(const Network& network, Precision precision, PlanOptions others) {
   others.precision = network.info.is_quantized ? Precision::fp32 : precision;
   return others;
+}
+
+/// The inputs of a streaming model's next frame, if it looks like one: beside its signal, it takes small tensors of
+/// floats like some of its outputs. Those are paired in order, from the last.
+std::optional<std::vector<Tensor>> with_state_fed_back(const Network& network, std::vector<Tensor> inputs,
+                                                       const std::vector<Tensor>& outputs) {
+  constexpr std::int64_t kLargestState = std::int64_t{1} << 18;
+  if (inputs.size() < 2 || outputs.size() < 2) return std::nullopt;
+  std::vector<bool> is_taken(outputs.size());
+  std::size_t pairs = 0;
+  for (std::size_t i = inputs.size(); i-- > 0 && pairs + 1 < std::min(inputs.size(), outputs.size());) {
+    if (network.inputs[i].decides_shapes || !is_floating(inputs[i].type()) ||
+        inputs[i].shape().elements() > kLargestState)
+      continue;
+    for (std::size_t k = outputs.size(); k-- > 0;) {
+      if (is_taken[k] || outputs[k].shape() != inputs[i].shape() || outputs[k].type() != inputs[i].type()) continue;
+      inputs[i] = outputs[k];
+      is_taken[k] = true;
+      ++pairs;
+      break;
+    }
+  }
+  return pairs > 0 ? std::optional(std::move(inputs)) : std::nullopt;
 }
 
 [[noreturn]] void refuse_without_plan(const char* caller) {
@@ -50,14 +74,13 @@ Runner::Runner(const Runner& other, Precision precision, LayerSet in_fp32)
       in_fp32_(std::move(in_fp32)),
       max_plans_(1) {}
 
-std::optional<Runner::Case> Runner::case_of(const std::vector<Tensor>& inputs) const {
+Runner::Case Runner::case_of(const std::vector<Tensor>& inputs) const {
   check_inputs(*network_, inputs);
   std::string key;
   std::vector<Tensor> arguments(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     key += to_string(inputs[i].shape());
-    if (!network_->inputs[i].decides_shapes) continue;
-    if (inputs[i].shape().elements() > kMostDecidingValues) return std::nullopt;
+    if (!network_->inputs[i].decides_shapes || inputs[i].shape().elements() > kMostDecidingValues) continue;
     const graph::ValuesPtr values = runtime::host_values(runtime::Access::node(inputs[i]));
     key.append(values->data<char>(), values->bytes().size());
     arguments[i] = runtime::Access::tensor(graph::constant(inputs[i].shape(), values));
@@ -65,15 +88,26 @@ std::optional<Runner::Case> Runner::case_of(const std::vector<Tensor>& inputs) c
   return Case{std::move(key), std::move(arguments)};
 }
 
-Runner::Recorded Runner::record(GLContext* context, const std::vector<Tensor>& inputs,
-                                std::vector<Tensor> arguments) const {
+std::optional<Runner::Recorded> Runner::record(GLContext* context, const std::vector<Tensor>& inputs,
+                                               std::vector<Tensor> arguments) const {
   std::vector<Tensor> placeholders;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     placeholders.push_back(context ? Tensor::input(*context, inputs[i].shape(), inputs[i].type())
                                    : runtime::Access::placeholder(inputs[i].shape(), inputs[i].type()));
     if (!arguments[i]) arguments[i] = placeholders.back();
   }
-  return {std::move(placeholders), Recording(*network_, arguments, in_fp32_).finish()};
+  Recording recording(*network_, arguments, in_fp32_);
+  if (!recording.advance_while_decided()) return std::nullopt;
+  Recorded graph{std::move(placeholders), {}};
+  std::vector<Tensor> counts;
+  for (const Item& output : recording.outputs()) {
+    check_output(network_->outputs[graph.outputs.size()], output);
+    const bool is_padded = output.rows && varies(output.rows->count);
+    if (is_padded) counts.push_back(output.rows->count);
+    graph.outputs.push_back(is_padded ? output.tensor : settled(output));
+  }
+  graph.outputs.insert(graph.outputs.end(), counts.begin(), counts.end());
+  return graph;
 }
 
 std::shared_ptr<Plan> Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
@@ -96,20 +130,21 @@ bool Runner::suits_latest_plan(const GLContext& context, const std::vector<Tenso
 }
 
 std::shared_ptr<Plan> Runner::find_plan(GLContext& context, const std::vector<Tensor>& inputs) {
-  const std::optional<Case> wanted = case_of(inputs);
-  if (!wanted) return nullptr;
+  const Case wanted = case_of(inputs);
   // A plan keeps its device alive, so no other can have that address meanwhile.
-  const std::string key = text("{} {}", static_cast<const void*>(runtime::Access::device(context).get()), wanted->key);
+  const std::string key = text("{} {}", static_cast<const void*>(runtime::Access::device(context).get()), wanted.key);
   const auto known = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return entry.first == key; });
   if (known != plans_.end()) {
     plans_.splice(plans_.begin(), plans_, known);
     return plans_.front().second;
   }
-  const Recorded graph = record(&context, inputs, wanted->arguments);
+  const std::optional<Recorded> graph = record(&context, inputs, wanted.arguments);
+  has_new_plan_ = true;
   // Before compiling, so that the new plan can have the old one's memory.
   if (plans_.size() == max_plans_) plans_.pop_back();
+  if (!graph || graph->outputs.size() > network_->outputs.size()) return plans_.emplace_front(key, nullptr).second;
   try {
-    return plans_.emplace_front(key, std::make_shared<Plan>(compile(graph.placeholders, graph.outputs, options_)))
+    return plans_.emplace_front(key, std::make_shared<Plan>(compile(graph->placeholders, graph->outputs, options_)))
         .second;
   } catch (const Error& error) {
     // The caller has no other way to make room for something smaller.
@@ -118,9 +153,23 @@ std::shared_ptr<Plan> Runner::find_plan(GLContext& context, const std::vector<Te
   }
 }
 
-std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& inputs) {
+std::vector<Tensor> Runner::run_once(GLContext& context, const std::vector<Tensor>& inputs) {
   if (const std::shared_ptr<Plan> plan = plan_for(context, inputs)) return plan->run(inputs);
-  return eval(Recording(*network_, for_gpu(context, *network_, inputs), in_fp32_).finish(), options_);
+  std::vector<Tensor> arguments = case_of(inputs).arguments;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const graph::NodePtr& node = runtime::Access::node(inputs[i]);
+    if (arguments[i]) continue;
+    arguments[i] = node->is_constant() ? Tensor::from(context, node->shape, graph::fold(node)->span()) : inputs[i];
+  }
+  return segments_.run(context, *network_, in_fp32_, arguments);
+}
+
+std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& inputs) {
+  std::vector<Tensor> outputs = run_once(context, inputs);
+  if (!std::exchange(has_new_plan_, false)) return outputs;
+  // So that the second frame finds the programs and textures that take its state from the GPU.
+  if (const auto next = with_state_fed_back(*network_, inputs, outputs)) static_cast<void>(run_once(context, *next));
+  return outputs;
 }
 
 std::vector<PassInfo> Runner::profile(GLContext& context, const std::vector<Tensor>& inputs) {
@@ -130,18 +179,17 @@ std::vector<PassInfo> Runner::profile(GLContext& context, const std::vector<Tens
 }
 
 PlanReport Runner::explain(const Capabilities& device, const std::vector<Tensor>& inputs) const {
-  const std::optional<Case> wanted = case_of(inputs);
-  if (!wanted) refuse_without_plan("explain");
-  const Recorded graph = record(nullptr, inputs, wanted->arguments);
-  return gltensor::explain(graph.placeholders, graph.outputs, device, options_);
+  const std::optional<Recorded> graph = record(nullptr, inputs, case_of(inputs).arguments);
+  if (!graph) refuse_without_plan("explain");
+  return gltensor::explain(graph->placeholders, graph->outputs, device, options_);
 }
 
 TuningReport Runner::tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget) {
-  const std::optional<Case> wanted = case_of(inputs);
-  if (!wanted) refuse_without_plan("tune");
-  const Recorded graph = record(&context, inputs, wanted->arguments);
+  const std::optional<Recorded> graph = record(&context, inputs, case_of(inputs).arguments);
+  if (!graph) refuse_without_plan("tune");
   plans_.clear();
-  return gltensor::tune(graph.placeholders, graph.outputs, inputs, budget, options_);
+  segments_ = Segments(options_);
+  return gltensor::tune(graph->placeholders, graph->outputs, inputs, budget, options_);
 }
 
 }  // namespace gltensor::model

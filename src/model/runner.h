@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "model/recording.h"
+#include "model/segments.h"
 
 namespace gltensor::model {
 
@@ -32,22 +32,24 @@ class Runner {
   };
   struct Recorded {
     std::vector<Tensor> placeholders;
-    std::vector<Tensor> outputs;
+    std::vector<Tensor> outputs;  ///< With their padding, and then the counts of those that have any.
   };
 
-  /// Nothing if shapes depend on so much data that no plan could be used twice.
-  [[nodiscard]] std::optional<Case> case_of(const std::vector<Tensor>& inputs) const;
+  [[nodiscard]] Case case_of(const std::vector<Tensor>& inputs) const;
   [[nodiscard]] bool suits_latest_plan(const GLContext& context, const std::vector<Tensor>& inputs) const;
+  std::vector<Tensor> run_once(GLContext& context, const std::vector<Tensor>& inputs);
   std::shared_ptr<Plan> find_plan(GLContext& context, const std::vector<Tensor>& inputs);
-  /// `context` may be null.
-  [[nodiscard]] Recorded record(GLContext* context, const std::vector<Tensor>& inputs,
-                                std::vector<Tensor> arguments) const;
+  /// `context` may be null. Nothing if it takes several segments.
+  [[nodiscard]] std::optional<Recorded> record(GLContext* context, const std::vector<Tensor>& inputs,
+                                               std::vector<Tensor> arguments) const;
 
   std::shared_ptr<const Network> network_;
   PlanOptions options_;
   LayerSet in_fp32_;
   std::size_t max_plans_;
-  std::list<std::pair<std::string, std::shared_ptr<Plan>>> plans_;  ///< The latest first.
+  std::list<std::pair<std::string, std::shared_ptr<Plan>>> plans_;  ///< The latest first. Null for what needs segments.
+  Segments segments_{options_};
+  bool has_new_plan_ = false;
   // What that plan was found for, if shapes alone decide. A frame like the last then needs no key.
   const void* latest_device_ = nullptr;
   std::vector<std::pair<Shape, DataType>> latest_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/access.h"
+#include "model/loop.h"
 
 namespace gltensor::onnx {
 namespace {
@@ -26,6 +26,11 @@ int axis_from_zero(std::int64_t axis, const Shape& shape) {
 }
 
 }  // namespace
+
+Arguments::Arguments(const BoundNode& node, Items& items, model::Scope& scope)
+    : node_(node), items_(items), scope_(scope) {
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) inputs_.push_back(items[i].tensor);
+}
 
 std::size_t Arguments::outputs() const {
   std::size_t count = node_.outputs.size();
@@ -66,15 +71,13 @@ std::vector<T> Arguments::list(std::string_view name) const {
   };
   std::vector<T> values;
   if (const Tensor given = input(name)) {
-    const graph::NodePtr& node = runtime::Access::node(given);
-    if (node->varies) fail(ErrorCode::unbound, "its {} decides a shape, so it cannot come from a placeholder", name);
     if (given.shape().elements() > kLongestList) {
       fail(ErrorCode::limit_exceeded, "its {} is {}; the limit is {} values", name, given.shape(), kLongestList);
     }
     if (given.shape().elements() == 0) return values;
     const bool floating = is_floating(given.type());
     if (floating && !kTakesFloats) refuse();
-    const graph::ValuesPtr host = runtime::host_values(node);
+    const graph::ValuesPtr host = model::known(given);
     for (std::size_t i = 0; i < host->size(); ++i) {
       values.push_back(floating ? static_cast<T>(host->number(i)) : static_cast<T>(host->get(i)));
     }
@@ -132,6 +135,38 @@ DataType Arguments::type(std::string_view name, std::optional<DataType> fallback
   if (named) return *named;
   if (!fallback) fail(ErrorCode::bad_file, "it lacks its {}", name);
   return *fallback;
+}
+
+std::string_view Arguments::word(std::string_view name) const {
+  const auto* word = std::get_if<std::string>(attribute(name));
+  if (!word) fail(ErrorCode::bad_file, "it lacks its {}", name);
+  return *word;
+}
+
+std::vector<std::string> Arguments::words(std::string_view name) const {
+  const auto* words = std::get_if<std::vector<std::string>>(attribute(name));
+  return words ? *words : std::vector<std::string>();
+}
+
+Tensor Arguments::take_count(std::size_t input, int axis) const {
+  std::optional<model::Rows>& rows = items_[input].rows;
+  return rows && rows->axis == axis ? std::exchange(rows, std::nullopt).value_or(model::Rows()).count : Tensor();
+}
+
+const Body& Arguments::body(std::string_view name) const {
+  const auto found = node_.bodies.find(name);
+  if (found == node_.bodies.end()) fail(ErrorCode::bad_file, "it lacks its {}", name);
+  return found->second;
+}
+
+Items Arguments::call(const Body& body, Items inputs) const {
+  if (inputs.size() != body.own_inputs)
+    fail(ErrorCode::bad_file, "its graph has {} inputs, but must have {}", body.own_inputs, inputs.size());
+  pass_as_data(scope_, *body.network, inputs);
+  const auto captures =
+      std::span(items_).subspan(inputs_.size() + body.first_capture, body.network->inputs.size() - body.own_inputs);
+  inputs.insert(inputs.end(), captures.begin(), captures.end());
+  return scope_.call(*body.network, std::move(inputs));
 }
 
 std::string_view Arguments::mode(std::string_view name) const {

@@ -13,18 +13,27 @@
 namespace gltensor::onnx {
 
 using model::aligned;
+using model::as_int;
+using model::as_real;
 using model::axis_range;
+using model::element;
 using model::in_float32;
+using model::Item;
+using model::Items;
+using model::list_of;
+using model::moved;
+using model::positions;
 using model::Sizes;
 using model::sizes_of;
+using model::stacked;
 
 /// What an importer sees of a node. A name is that of an input or of an attribute, whichever the node has.
 /// Each throws `bad_file` for one that is needed and absent, or of the wrong kind.
 class Arguments {
  public:
-  Arguments(const BoundNode& node, std::vector<Tensor> inputs, model::Allowance& folding)
-      : node_(node), inputs_(std::move(inputs)), folding_(folding) {}
+  Arguments(const BoundNode& node, Items& items, model::Scope& scope);
 
+  [[nodiscard]] std::string_view name() const { return node_.op->name; }
   [[nodiscard]] std::int64_t opset() const { return node_.opset; }
   /// Up to the last one that has a name.
   [[nodiscard]] std::size_t outputs() const;
@@ -69,8 +78,23 @@ class Arguments {
     fail(ErrorCode::unsupported, "{} {} is not supported", name, given);
   }
 
+  [[nodiscard]] std::string_view word(std::string_view name) const;
+  /// Empty if it is absent.
+  [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
+
+  /// The inputs as they are, with their sequences and padding.
+  [[nodiscard]] std::span<Item> items() const { return std::span(items_).first(inputs_.size()); }
+  /// The count of an input that is padded along this axis. The importer then has to see to that padding.
+  [[nodiscard]] Tensor take_count(std::size_t input, int axis) const;
+  [[nodiscard]] Guest guest() const { return node_.result; }
+
+  [[nodiscard]] model::Scope& scope() const { return scope_; }
+  [[nodiscard]] const Body& body(std::string_view name) const;
+  /// Calls a body with its own inputs.
+  [[nodiscard]] Items call(const Body& body, Items inputs) const;
+
   /// Counts values that an operator is about to compute on the host.
-  void spend(std::int64_t values) const { folding_.spend(values); }
+  void spend(std::int64_t values) const { scope_.folding().spend(values); }
 
  private:
   [[nodiscard]] Tensor input(std::string_view name) const;
@@ -79,8 +103,9 @@ class Arguments {
   [[nodiscard]] std::vector<T> list(std::string_view name) const;
 
   const BoundNode& node_;
+  Items& items_;
   std::vector<Tensor> inputs_;
-  model::Allowance& folding_;
+  model::Scope& scope_;
 };
 
 }  // namespace gltensor::onnx

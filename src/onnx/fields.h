@@ -33,8 +33,10 @@ enum class AttributeField : std::uint32_t {
   i = 3,
   s = 4,
   t = 5,
+  g = 6,
   floats = 7,
   ints = 8,
+  strings = 9,
   type = 20,
   ref_attr_name = 21,
   sparse_tensor = 22
@@ -53,6 +55,8 @@ enum class TensorField : std::uint32_t {
   int64_data = 7,
   name = 8,
   raw_data = 9,
+  double_data = 10,
+  uint64_data = 11,
   external_data = 13,
   data_location = 14
 };
@@ -66,8 +70,10 @@ enum class AttributeType : std::int64_t {
   integer = 2,
   string = 3,
   tensor = 4,
+  graph = 5,
   reals = 6,
   integers = 7,
+  strings = 8,
   sparse_tensor = 11
 };
 

@@ -8,24 +8,7 @@
 namespace gltensor::onnx {
 namespace {
 
-std::vector<std::string_view> words_of(std::string_view list, std::string_view separators) {
-  std::vector<std::string_view> words;
-  for (std::size_t start = 0; start < list.size();) {
-    const std::size_t end = std::min(list.find_first_of(separators, start), list.size());
-    words.push_back(list.substr(start, end - start));
-    start = end + 1;
-  }
-  return words;
-}
-
-InputRule input_rule(std::string_view word) {
-  InputRule rule{.name = word, .optional = word.ends_with('?'), .repeats = word.ends_with('*')};
-  if (word.starts_with('#')) rule.use = model::Use::host_values;
-  if (word.starts_with('~')) rule.use = model::Use::shape_only;
-  if (rule.use != model::Use::data) rule.name.remove_prefix(1);
-  if (rule.optional || rule.repeats) rule.name.remove_suffix(1);
-  return rule;
-}
+using model::words_of;
 
 AttributeRule attribute_rule(std::string_view word) {
   if (word.ends_with(":type")) return {.name = word.substr(0, word.find(':')), .names_type = true};
@@ -37,14 +20,13 @@ AttributeRule attribute_rule(std::string_view word) {
 
 Operator::Operator(std::string_view name, std::int64_t since, std::string_view inputs, std::string_view attributes,
                    Importer import, std::string_view domain)
-    : domain(domain), name(name), since(since), import(std::move(import)) {
-  for (const std::string_view word : words_of(inputs, " ")) this->inputs.push_back(input_rule(word));
+    : Signature(inputs), domain(domain), name(name), since(since), import(std::move(import)) {
   for (const std::string_view word : words_of(attributes, " ")) this->attributes.push_back(attribute_rule(word));
 }
 
-const InputRule* Operator::input(std::size_t position) const {
-  if (position < inputs.size()) return &inputs[position];
-  return !inputs.empty() && inputs.back().repeats ? &inputs.back() : nullptr;
+Operator Operator::controlling() && {
+  controls = true;
+  return std::move(*this);
 }
 
 const AttributeRule* Operator::attribute(std::string_view wanted) const {
@@ -56,8 +38,11 @@ const AttributeRule* Operator::attribute(std::string_view wanted) const {
 const Operators& all_operators() {
   static const Operators table = [] {
     Operators all;
-    for (const auto part : {elementwise_operators, indexing_operators, reduction_operators, window_operators,
-                            normalization_operators, resampling_operators, quantized_operators}) {
+    for (const auto part :
+         {elementwise_operators, indexing_operators, reduction_operators, window_operators, normalization_operators,
+          resampling_operators, quantized_operators, control_flow_operators, sequence_operators, selection_operators,
+          scatter_operators, recurrent_operators, signal_operators, bitwise_operators, attention_operators,
+          fused_operators, loss_operators, einsum_operators, region_operators}) {
       for (Operator& row : part()) all.push_back(std::move(row));
     }
     std::sort(all.begin(), all.end(), [](const Operator& a, const Operator& b) {
@@ -81,7 +66,8 @@ const Operator* find_operator(std::string_view domain, std::string_view name, st
 std::vector<gltensor::OnnxOperator> gltensor::onnx_operators() {
   std::vector<OnnxOperator> listed;
   for (const onnx::Operator& row : onnx::all_operators()) {
-    if (!listed.empty() && listed.back().name == row.name) listed.back().last_opset = row.since - 1;
+    if (!listed.empty() && listed.back().name == row.name && listed.back().domain == row.domain)
+      listed.back().last_opset = row.since - 1;
     OnnxOperator next{std::string(row.name), std::string(row.domain), std::max(row.since, onnx::kFirstOpset),
                       onnx::kLastOpset};
     for (const onnx::InputRule& input : row.inputs) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/network.h"
+#include "model/signature.h"
 
 namespace gltensor::onnx {
 
@@ -16,20 +16,8 @@ constexpr std::int64_t kFirstOpset = 6;
 constexpr std::int64_t kLastOpset = 27;
 constexpr std::string_view kMicrosoft = "com.microsoft";
 
-/// An importer's outputs. It may give more than the node asks for.
-struct Results {
-  Results(Tensor only) : tensors{std::move(only)} {}             // NOLINT(google-explicit-constructor)
-  Results(std::vector<Tensor> all) : tensors(std::move(all)) {}  // NOLINT(google-explicit-constructor)
-
-  std::vector<Tensor> tensors;
-};
-
-struct InputRule {
-  std::string_view name;
-  model::Use use = model::Use::data;
-  bool optional = false;
-  bool repeats = false;
-};
+using model::InputRule;
+using model::Results;
 
 struct AttributeRule {
   std::string_view name;
@@ -39,26 +27,26 @@ struct AttributeRule {
 
 /// An operator from one opset until the next row of that name. A row lists the inputs and attributes of all its opsets,
 /// and an importer asks for either by name, so it needs no code for an attribute that later became an input.
-struct Operator {
+struct Operator : model::Signature {
   using Importer = std::function<Results(const Arguments&)>;
 
-  /// The lists are words, and all the text is string literals.
-  ///   inputs      "x" is data, "#x" decides a shape and is needed on the host, and of "~x" only the shape and type
-  ///               count; "x?" may be omitted, and "x*" is one or more
-  ///   attributes  "axis", "mode=default|other", and "to:type" for one that names a type
+  /// The lists are words, and all the text is string literals. An attribute is "axis", "mode=default|other", or
+  /// "to:type" for one that names a type.
   Operator(std::string_view name, std::int64_t since, std::string_view inputs, std::string_view attributes,
            Importer import, std::string_view domain = "");
 
+  /// The same row, for an importer that calls networks or asks for values.
+  [[nodiscard]] Operator controlling() &&;
+
   /// Null if it has none such.
-  [[nodiscard]] const InputRule* input(std::size_t position) const;
   [[nodiscard]] const AttributeRule* attribute(std::string_view wanted) const;
 
   std::string_view domain;
   std::string_view name;
   std::int64_t since;
-  std::vector<InputRule> inputs;
   std::vector<AttributeRule> attributes;
   Importer import;
+  bool controls = false;
 };
 
 using Operators = std::vector<Operator>;
@@ -76,5 +64,17 @@ Operators window_operators();
 Operators normalization_operators();
 Operators resampling_operators();
 Operators quantized_operators();
+Operators control_flow_operators();
+Operators sequence_operators();
+Operators selection_operators();
+Operators scatter_operators();
+Operators recurrent_operators();
+Operators signal_operators();
+Operators bitwise_operators();
+Operators attention_operators();
+Operators fused_operators();
+Operators loss_operators();
+Operators einsum_operators();
+Operators region_operators();
 
 }  // namespace gltensor::onnx

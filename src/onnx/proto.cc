@@ -8,15 +8,29 @@ namespace gltensor::onnx {
 
 std::optional<DataType> ElementType::supported() const {
   switch (number) {
-    case 1: return DataType::float32;
+    case 1:
+    case 11: return DataType::float32;
     case 2: return DataType::uint8;
     case 3: return DataType::int8;
     case 5: return DataType::int16;
+    case 4:
     case 6: return DataType::int32;
-    case 7: return DataType::int64;
+    case 7:
+    case 12:
+    case 13: return DataType::int64;
     case 9: return DataType::boolean;
     case 10: return DataType::float16;
     default: return std::nullopt;
+  }
+}
+
+Guest ElementType::guest() const {
+  switch (number) {
+    case 4: return Guest::uint16;
+    case 11: return Guest::float64;
+    case 12: return Guest::uint32;
+    case 13: return Guest::uint64;
+    default: return Guest::none;
   }
 }
 

@@ -12,24 +12,31 @@
 
 namespace gltensor::onnx {
 
+/// A type that tensors lack, whose values lie in one of another. guest_types.h has the rules.
+enum class Guest { none, uint16, uint32, uint64, float64 };
+
 /// One of TensorProto's data types, by its number.
 struct ElementType {
   std::int64_t number = 0;
 
-  /// Unset unless tensors can have it.
+  /// The type of the tensors that hold it, if any can.
   [[nodiscard]] std::optional<DataType> supported() const;
+  [[nodiscard]] Guest guest() const;
 };
 std::string to_string(ElementType type);
 
 struct TensorProto {
   std::string name;
   ElementType type;
-  Tensor values;  ///< A constant, or no tensor if the type is not supported.
+  Tensor values;  ///< A constant, or no tensor if the type is not supported. Doubles are the int64 of their bits.
 };
 
+struct GraphProto;
+
 struct AttributeProto {
-  /// A single number is a list of one. What no supported operator takes, such as a graph, is left out.
-  using Value = std::variant<std::monostate, std::vector<std::int64_t>, std::vector<float>, std::string, TensorProto>;
+  /// A single number is a list of one. What no supported operator takes is left out.
+  using Value = std::variant<std::monostate, std::vector<std::int64_t>, std::vector<float>, std::string,
+                             std::vector<std::string>, TensorProto, std::shared_ptr<const GraphProto>>;
 
   Value value;
   std::string reference;  ///< In a function: the attribute of the call that stands here.
@@ -73,13 +80,17 @@ struct FunctionProto {
   Opsets opsets;
 };
 
-struct ModelProto {
-  std::string producer;
-  Opsets opsets;
+struct GraphProto {
   std::vector<NodeProto> nodes;
   std::vector<TensorProto> initializers;
   std::vector<ValueInfoProto> inputs;
   std::vector<ValueInfoProto> outputs;
+};
+
+struct ModelProto {
+  std::string producer;
+  Opsets opsets;
+  GraphProto graph;
   std::map<OperatorId, FunctionProto> functions;
   std::int64_t weight_count = 0;  ///< The elements of all its tensors.
 };

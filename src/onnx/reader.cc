@@ -1,4 +1,3 @@
-// Graphs in attributes are skipped, so nothing here recurses.
 #include "onnx/reader.h"
 
 #include "core/files.h"
@@ -25,7 +24,10 @@ AttributeProto::Value implied_value(AttributeType type) {
 class ModelReader {
  public:
   ModelReader(const DataFolder& folder, const model::Limits& limits)
-      : tensors_(folder, limits), nodes_(limits.nodes, "nodes"), entries_(limits.entries, "names and attributes") {}
+      : tensors_(folder, limits),
+        nodes_(limits.nodes, "nodes"),
+        entries_(limits.entries, "names and attributes"),
+        depth_left_(limits.nesting) {}
 
   ModelProto read(std::string_view message) {
     ModelProto model;
@@ -34,7 +36,7 @@ class ModelReader {
       switch (field.tag()) {
         case ModelField::producer_name: model.producer = field.bytes(); break;
         case ModelField::graph:
-          read_graph(field.bytes(), model);
+          read_graph(field.bytes(), model.graph);
           has_graph = true;
           break;
         case ModelField::opset_import: read_opset(field.bytes(), model.opsets); break;
@@ -57,16 +59,24 @@ class ModelReader {
     });
   }
 
-  void read_graph(std::string_view message, ModelProto& model) {
+  void read_graph(std::string_view message, GraphProto& graph) {
     each<GraphField>(message, [&](const Field<GraphField>& field) {
       switch (field.tag()) {
-        case GraphField::node: model.nodes.push_back(read_node(field.bytes())); break;
-        case GraphField::initializer: model.initializers.push_back(tensors_.read(field.bytes())); break;
-        case GraphField::input: model.inputs.push_back(read_value_info(field.bytes())); break;
-        case GraphField::output: model.outputs.push_back(read_value_info(field.bytes())); break;
-        case GraphField::sparse_initializer: model.initializers.push_back(tensors_.read_sparse(field.bytes())); break;
+        case GraphField::node: graph.nodes.push_back(read_node(field.bytes())); break;
+        case GraphField::initializer: graph.initializers.push_back(tensors_.read(field.bytes())); break;
+        case GraphField::input: graph.inputs.push_back(read_value_info(field.bytes())); break;
+        case GraphField::output: graph.outputs.push_back(read_value_info(field.bytes())); break;
+        case GraphField::sparse_initializer: graph.initializers.push_back(tensors_.read_sparse(field.bytes())); break;
       }
     });
+  }
+
+  std::shared_ptr<const GraphProto> read_body(std::string_view message) {
+    if (depth_left_-- == 0) fail(ErrorCode::limit_exceeded, "its graphs nest too deeply");
+    const auto body = std::make_shared<GraphProto>();
+    read_graph(message, *body);
+    ++depth_left_;
+    return body;
   }
 
   static void read_opset(std::string_view message, Opsets& opsets) {
@@ -123,6 +133,7 @@ class ModelReader {
     std::map<AttributeType, AttributeProto::Value> values;
     std::vector<float> floats;
     std::vector<std::int64_t> integers;
+    std::vector<std::string> strings;
     AttributeProto attribute;
     for_each_field<AttributeField>(message, [&](const Field<AttributeField>& field) {
       switch (field.tag()) {
@@ -131,6 +142,11 @@ class ModelReader {
         case AttributeField::i: values[AttributeType::integer] = std::vector{field.integer()}; break;
         case AttributeField::s: values[AttributeType::string] = std::string(field.bytes()); break;
         case AttributeField::t: values[AttributeType::tensor] = tensors_.read(field.bytes()); break;
+        case AttributeField::g: values[AttributeType::graph] = read_body(field.bytes()); break;
+        case AttributeField::strings:
+          entries_.spend();
+          strings.emplace_back(field.bytes());
+          break;
         case AttributeField::floats: field.append_to(floats); break;
         case AttributeField::ints: field.append_to(integers); break;
         case AttributeField::type: type = static_cast<AttributeType>(field.integer()); break;
@@ -142,6 +158,7 @@ class ModelReader {
     });
     if (!floats.empty()) values[AttributeType::reals] = std::move(floats);
     if (!integers.empty()) values[AttributeType::integers] = std::move(integers);
+    if (!strings.empty()) values[AttributeType::strings] = std::move(strings);
     const auto stated = type == AttributeType::undefined && values.size() == 1 ? values.begin() : values.find(type);
     if (stated == values.end() && !values.empty()) {
       fail(ErrorCode::bad_file, "it is corrupt: attribute {} does not hold the type that it states", in_quotes(name));
@@ -195,6 +212,7 @@ class ModelReader {
   TensorReader tensors_;
   model::Allowance nodes_;
   model::Allowance entries_;
+  int depth_left_;
 };
 
 }  // namespace

@@ -37,10 +37,13 @@ void SupportCheck::check_attribute(const BoundNode& node, const std::string& nam
   if (rule->names_type && numbers && numbers->size() == 1 && numbers->front() != 0) {
     check_type({numbers->front()}, node.label);
   }
-  const auto* mode = std::get_if<std::string>(&value);
-  if (mode && !mode->empty() && std::count(rule->modes.begin(), rule->modes.end(), *mode) == 0) {
-    note(text("{} {} of {}", name, in_quotes(*mode), node.op->name), node.label);
-  }
+  const auto check_mode = [&](const std::string& mode) {
+    if (!mode.empty() && std::count(rule->modes.begin(), rule->modes.end(), mode) == 0)
+      note(text("{} {} of {}", name, in_quotes(mode), node.op->name), node.label);
+  };
+  if (const auto* mode = std::get_if<std::string>(&value); mode && name != "equation") check_mode(*mode);
+  if (const auto* modes = std::get_if<std::vector<std::string>>(&value))
+    std::for_each(modes->begin(), modes->end(), check_mode);
 }
 
 }  // namespace gltensor::onnx

@@ -8,6 +8,7 @@
 #include "graph/fold.h"
 #include "graph/record.h"
 #include "onnx/fields.h"
+#include "onnx/guest_types.h"
 #include "onnx/wire.h"
 #include "runtime/access.h"
 
@@ -19,6 +20,7 @@ struct TensorReader::Fields {
   graph::Sizes sizes;
   std::optional<std::string_view> raw;
   std::vector<float> floats;
+  std::vector<double> doubles;
   std::vector<std::int64_t> integers;
   std::map<std::string_view, std::string_view> external;
   bool is_external = false;
@@ -74,7 +76,9 @@ TensorProto TensorReader::read(std::string_view message) {
       case TensorField::data_type: tensor.type = {field.integer()}; break;
       case TensorField::segment: fields.is_segment = true; break;
       case TensorField::float_data: field.append_to(fields.floats); break;
+      case TensorField::double_data: field.append_to(fields.doubles); break;
       case TensorField::int32_data:
+      case TensorField::uint64_data:
       case TensorField::int64_data: field.append_to(fields.integers); break;
       case TensorField::name: tensor.name = field.bytes(); break;
       case TensorField::raw_data: fields.raw = field.bytes(); break;
@@ -90,9 +94,19 @@ TensorProto TensorReader::read(std::string_view message) {
       case TensorField::data_location: fields.is_external = field.integer() == 1; break;
     }
   });
-  if (const std::optional<DataType> type = tensor.type.supported()) {
-    tensor.values = blame("tensor " + in_quotes(tensor.name), [&] { return decode(fields, *type); });
-  }
+  const std::optional<DataType> type = tensor.type.supported();
+  if (!type) return tensor;
+  for (const double value : fields.doubles) fields.integers.push_back(std::bit_cast<std::int64_t>(value));
+  tensor.values = blame("tensor " + in_quotes(tensor.name), [&] {
+    switch (tensor.type.guest()) {
+      case Guest::uint16:
+      case Guest::uint32:
+        return as_guest(decode(fields, *type == DataType::int32 ? DataType::int16 : DataType::int32),
+                        tensor.type.guest());
+      case Guest::float64: return decode(fields, DataType::int64);
+      default: return decode(fields, *type);
+    }
+  });
   return tensor;
 }
 

@@ -37,6 +37,10 @@ class Field {
     if (reader_.wire_type() != Wire::length_delimited) return list.push_back(real());
     for (const float value : as(Wire::length_delimited).get_packed_float()) list.push_back(value);
   }
+  void append_to(std::vector<double>& list) const {
+    if (reader_.wire_type() != Wire::length_delimited) return list.push_back(as(Wire::fixed64).get_double());
+    for (const double value : as(Wire::length_delimited).get_packed_double()) list.push_back(value);
+  }
 
  private:
   using Wire = protozero::pbf_wire_type;

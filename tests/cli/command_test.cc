@@ -8,7 +8,7 @@
 #include "cli/photo.h"
 #include "core/files.h"
 #include "core/lines.h"
-#include "onnx/builder.h"
+#include "tflite/builder.h"
 
 namespace gltensor::test {
 namespace {
@@ -191,6 +191,20 @@ TEST_F(Command, ClassifiesAndEnlargesAPhoto) {
   EXPECT_EQ(cli::decode_photo(context(), contents("small.JPG")).shape(), (Shape{1, 3, 12, 16}));
 }
 
+TEST_F(Command, FollowsTheMetadataOfAModelInABundle) {
+  folder.write("two.task", zip_of({{"colours.tflite", colour_classifier()}, {"other.tflite", colour_classifier()}}));
+  cli::save_photo(std::vector<std::uint8_t>{51, 204, 102}, {1, 1, 3}, folder / "green.png");
+  EXPECT_EQ(gltensor("info two.task"), 0);
+  EXPECT_EQ(out, "members\n  colours.tflite\n  other.tflite\n");
+  EXPECT_EQ(gltensor("info two.task --member other.tflite"), 0);
+  EXPECT_THAT(out, AllOf(ContainsRegex("format +tflite"), HasSubstr("zero_point: -100, mean: [0.000], std: [255.000]"),
+                         HasSubstr("labels: 3")));
+  EXPECT_EQ(gltensor("run two.task -i green.png"), 1);
+  EXPECT_THAT(err, HasSubstr("name one member"));
+  ASSERT_EQ(gltensor("run two.task --member colours.tflite -i green.png"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("80.0%     1  green\n  40.0%     2  blue\n  20.0%     0  red\n"));
+}
+
 TEST_F(Command, EnlargesAPhotoInTilesWithinABudget) {
   folder.write("m.onnx",
                ModelBuilder()
@@ -344,7 +358,7 @@ TEST_F(Command, AWriteThatFailsKeepsTheEarlierFile) {
 
 TEST_F(Command, TheOperatorTableIsThatOfTheDocs) {
   EXPECT_EQ(gltensor("operators"), 0);
-  EXPECT_EQ(out, read_file(GLTENSOR_DOCS "/onnx-operators.md", 1 << 20)) << "write it again with `gltensor operators`";
+  EXPECT_EQ(out, read_file(GLTENSOR_DOCS "/model-operators.md", 1 << 20)) << "write it again with `gltensor operators`";
 }
 
 TEST_F(Command, TheTracedConvolutionIsThatOfTheDocs) {

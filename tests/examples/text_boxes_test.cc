@@ -1,10 +1,10 @@
-#include "demo/text_boxes.h"
+#include "text/text_boxes.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-namespace demo {
+namespace text_finder {
 namespace {
 
 using testing::ElementsAre;
@@ -51,4 +51,4 @@ TEST(TextBoxes, AreDrawnAsATintInAnOutlineAndCutAtThePhotosEdge) {
 }
 
 }  // namespace
-}  // namespace demo
+}  // namespace text_finder

@@ -1,56 +1,9 @@
-// The reader, the importer, and what they hand their graphs to: constant folding and the compiler.
-#include <algorithm>
-
-#include "compiler/compile.h"
-#include "graph/fold.h"
-#include "model/recording.h"
+#include "exercise.h"
 #include "onnx/loading.h"
-#include "runtime/access.h"
-
-namespace {
-
-using namespace gltensor;
-
-// Small, so that the time goes into new paths and not into large tensors.
-constexpr model::Limits kLimits{.weight_bytes = 1 << 20, .nodes = 200, .entries = 5000, .folding = 20000};
-
-Tensor input_for(const TensorInfo& info, bool as_placeholder) {
-  graph::Sizes sizes;
-  for (const Dimension& dimension : info.dimensions.value_or(std::vector<Dimension>(1)))
-    sizes.push_back(dimension.size.value_or(2));
-  const Shape shape(sizes);
-  if (as_placeholder && !info.decides_shapes) return runtime::Access::placeholder(shape, info.type);
-  model::Allowance(kLimits.folding, "elements").spend(shape.elements());
-  HostData values(info.type, shape.elements());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const auto value = static_cast<std::int64_t>(info.type == DataType::boolean ? i % 2 : (i + 1) % 3);
-    values.set(i, is_floating(info.type) ? from_float(static_cast<float>(value)) : value);
-  }
-  return runtime::Access::constant(shape, std::move(values));
-}
-
-void exercise(const model::Network& network, bool with_placeholders) {
-  std::vector<Tensor> inputs;
-  for (const TensorInfo& info : network.inputs) inputs.push_back(input_for(info, with_placeholders));
-  compiler::Graph varying{.inputs = runtime::Access::nodes(inputs), .repeated = true};
-  for (const Tensor& output : model::Recording(network, inputs).finish()) {
-    const graph::NodePtr& node = runtime::Access::node(output);
-    if (node->is_constant()) graph::fold(node);
-    if (!node->is_constant() && node->shape.elements() > 0) varying.outputs.push_back(node);
-  }
-  compiler::compile(varying, {});
-}
-
-}  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  try {
-    const model::Network network = onnx::load_network({data, size}, {}, kLimits);
-    exercise(network, true);
-    exercise(network, false);
-  } catch (const Error&) {
-    // A refusal is a right answer.
-  }
+  using namespace gltensor;
+  fuzz::exercise([&] { return onnx::load_network({data, size}, {}, fuzz::kLimits); });
   return 0;
 }

@@ -108,6 +108,14 @@ TEST_F(RealNetworks, AreWithinTheToleranceOfHalvesWithHalfArithmetic) {
   }
 }
 
+TEST_F(RealNetworks, TakeNoMorePassesFromTensorFlowLiteThanFromOnnx) {
+  const Tensor x = spectrogram();
+  const std::shared_ptr<Plan> lite = Model::load(GLTENSOR_SAMPLES "/oww-embedding.tflite").plan(context(), {x});
+  EXPECT_LE(lite->passes().size(),
+            Model::load(GLTENSOR_SAMPLES "/oww-embedding.onnx").explain(context().capabilities(), {x}).passes.size());
+  expect_answer(lite->run({x})[0], "oww-embedding", kFloatTolerance);
+}
+
 INSTANTIATE_TEST_SUITE_P(, RealNetworks, testing::ValuesIn(kRealNetworks), [](const auto& test) {
   const std::string& name = test.param.name;
   return name.substr(name.find('-') + 1) + (test.param.precision == Precision::fp16 ? "_fp16" : "_fp32");

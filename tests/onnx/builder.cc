@@ -37,7 +37,8 @@ Message float_field(int number, float value) {
 
 int onnx_type(DataType type) {
   int number = 1;
-  while (onnx::ElementType{number}.supported() != type) ++number;
+  while (onnx::ElementType{number}.supported() != type || onnx::ElementType{number}.guest() != onnx::Guest::none)
+    ++number;
   return number;
 }
 

@@ -94,7 +94,7 @@ TEST(OnnxRefusal, NamesWhatAFileIs) {
   EXPECT_ERROR(load_bytes(""), bad_file, "empty");
   EXPECT_ERROR(load_bytes("version https://git-lfs.example/spec/v1\n"), bad_file, "Git LFS pointer");
   EXPECT_ERROR(load_bytes("PK\3\4 archive/data.pkl"), bad_file, "zip archive");
-  EXPECT_ERROR(load_bytes(std::string("\x1c\0\0\0TFL3", 8)), bad_file, "TensorFlow Lite");
+  EXPECT_ERROR(load_bytes(std::string("\x1c\0\0\0ORTM", 8)), bad_file, "ONNX Runtime's own format");
   EXPECT_ERROR(load_bytes("<!DOCTYPE html>"), bad_file, "web page");
   EXPECT_ERROR(load_bytes("some words"), bad_file, "not ONNX");
   EXPECT_ERROR(load_bytes(field(7, 1)), bad_file, "corrupt", "field 7");
@@ -109,18 +109,21 @@ TEST(OnnxRefusal, EveryTruncationIsOne) {
 
 TEST(OnnxRefusal, ListsAllThatIsUnsupported) {
   ModelBuilder builder;
-  builder.input_of_type("text", {1}, 8).input("x", {1, 1, 2, 2}).weight(tensor_header("wide", kOnnxDouble, {}));
-  builder.function("Block", {"x"}, {"y"}, {node_proto("Einsum", {"x"}, {"y"}, named("inner"))});
-  builder.node("LSTM", {"x"}, {"a"}, named("first")).node("LSTM", {"a"}, {"b"}, named("second\n"));
+  builder.input_of_type("text", {1}, 8)
+      .input("x", {1, 1, 2, 2})
+      .weight(tensor_header("wide", kOnnxDouble, {}) + field(9, "8 bytes."));
+  builder.function("Block", {"x"}, {"y"}, {node_proto("Bernoulli", {"x"}, {"y"}, named("inner"))});
+  builder.node("Multinomial", {"x"}, {"a"}, named("first")).node("Multinomial", {"a"}, {"b"}, named("second\n"));
   builder.node("org.example:Relu", {"x"}, {"c"}).node("Add", {"x", "wide"}, {"d"}, named("sum"));
   builder.node("Cast", {"x"}, {"e"}, named("narrow") + attribute("to", 16))
       .node("local:Block", {"x"}, {"f"}, named("outer"));
   builder.node("Pad", {"x"}, {"g"}, named("border") + attribute("mode", "mirror") + attribute("colour", 1));
-  EXPECT_ERROR(builder.output("b").load(), unsupported, "operator \"LSTM\": LSTM \"first\", LSTM \"second\\x0a\"",
+  EXPECT_ERROR(builder.output("b").load(), unsupported,
+               "operator \"Multinomial\": Multinomial \"first\", Multinomial \"second\\x0a\"",
                "operator \"Relu\" of domain \"org.example\": Relu to \"c\"", "type string: input \"text\"",
-               "type float64 (double): Add \"sum\"", "type bfloat16: Cast \"narrow\"",
-               "Einsum \"inner\" in Block \"outer\"", "mode \"mirror\" of Pad: Pad \"border\"",
-               "attribute \"colour\" of Pad");
+               "type float64 (double), in what is neither folded nor only moved and cast: Add \"sum\"",
+               "type bfloat16: Cast \"narrow\"", "Bernoulli \"inner\" in Block \"outer\"",
+               "mode \"mirror\" of Pad: Pad \"border\"", "attribute \"colour\" of Pad");
 }
 
 TEST(OnnxRefusal, KnowsItsOpsets) {

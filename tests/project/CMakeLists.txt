@@ -1,13 +1,13 @@
 # The project as its users meet it: the headers, the archives and the examples. as_users_build.sh has the packages.
 set(libraries gltensor)
-if(GLTENSOR_BUILD_ONNX)
-  list(APPEND libraries gltensor_onnx)
+if(TARGET gltensor_model)
+  list(APPEND libraries gltensor_model)
 endif()
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
 add_test(NAME project.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${archives})
 
 # The headers of every part need the packages of every part.
-if(GLTENSOR_BUILD_CLI AND GLTENSOR_BUILD_BENCHMARKS)
+if(tests_models AND GLTENSOR_BUILD_BENCHMARKS)
   include(Headers.cmake)
 endif()
 
@@ -76,8 +76,14 @@ if(TARGET gltensor_window)
 endif()
 
 # The page has a title, five lines and a line of code.
-expect(demo 0 "a frame +[0-9.]+ ms.*text boxes +7, drawn in demo.png$" gltensor_demo ${samples}/ppocr-det.onnx
-       ${samples}/page.png demo.png)
-set_tests_properties(project.demo PROPERTIES FIXTURES_REQUIRED samples)
+expect(text 0 "text boxes +7, drawn in text.png$" gltensor_text ${samples}/ppocr-det.onnx ${samples}/page.png text.png)
+set_tests_properties(project.text PROPERTIES FIXTURES_REQUIRED samples)
+
+if(GLTENSOR_BUILD_TFLITE)
+  # TensorFlow Lite's mask of this photo has a mean of 0.5404.
+  expect(demo 0 "a frame +[0-9.]+ ms.*person +54% .*in demo.png$" gltensor_demo ${samples}/selfie.tflite
+         ${samples}/astronaut.png demo.png)
+  set_tests_properties(project.demo PROPERTIES FIXTURES_REQUIRED samples)
+endif()
 expect(demo_of_no_photo 1 "^demo: .*square.onnx: it is not a PNG or JPEG$" gltensor_demo model.onnx
        ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx demo.png)

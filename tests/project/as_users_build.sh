@@ -33,6 +33,8 @@ use_install() {
   read -ra flags < <(PKG_CONFIG_PATH=$work/moved/lib/pkgconfig pkg-config --cflags --libs gltensor)
   c++ -std=c++20 "$root/examples/first_filter.cc" "${flags[@]}" -o "$work/first_filter"
   "$root/tests/project/expect.sh" 0 'red: 0.625' "$work/first_filter"
+  read -ra flags < <(PKG_CONFIG_PATH=$work/moved/lib/pkgconfig pkg-config --cflags --libs gltensor-onnx)
+  c++ -std=c++20 "$root/examples/host_app.cc" "${flags[@]}" -o "$work/host_app"
   "$root/tests/project/expect.sh" 0 '^[0-9.]+$' "$work/moved/bin/gltensor" --version
 }
 

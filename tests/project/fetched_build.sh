@@ -3,12 +3,13 @@
 # Builds as for Android, short of the NDK: with Clang and libc++, and with none of the system's copies of the
 # dependencies. Debian's archive stands in for the download, with the makers' sources of the same releases.
 set -euo pipefail
+# shellcheck source=scripts/packages.sh
 source "$(dirname "$0")/../../scripts/packages.sh"
 work=$root/build/fetched
 
 declare -A source_packages=([fmt]=fmtlib [fast_float]=fast-float [glad]=python-glad [jinja]=jinja2
   [markupsafe]=markupsafe [cli11]=cli11 [json]=nlohmann-json3 [stb]=libstb [libexif]=libexif [googletest]=googletest
-  [benchmark]=benchmark)
+  [benchmark]=benchmark [flatbuffers]=flatbuffers)
 require_packages "${test_packages[@]}" "${libcxx_packages[@]}"
 # Its package is its makers' folder of headers and no more.
 mkdir -p "$work/sources/protozero/include"
@@ -30,4 +31,4 @@ CC=clang cmake -S "$root" -B "$work/build" --preset libcxx --log-level=WARNING "
   -DGLTENSOR_BUILD_{CLI,BENCHMARKS}=ON >/dev/null
 if grep 'INCLUDE_DIR:PATH=/usr' "$work/build/CMakeCache.txt"; then exit 1; fi
 cmake --build "$work/build" --parallel "$(nproc)" --target gltensor_gpu_tests gltensor_bench | tail -n 30
-"$work/build/tests/gltensor_gpu_tests" --gtest_brief=1 --gtest_filter='Command.*:Photo.*:HardwareBuffers.*'
+"$work/build/tests/gltensor_gpu_tests" --gtest_brief=1 --gtest_filter='Command.*:Tflite*:Photo.*:HardwareBuffers.*'

@@ -1,4 +1,4 @@
-// Models, whatever their format. They are in the library `gltensor::onnx`, and `gltensor.h` does not include this.
+// ONNX and TensorFlow Lite models. They are in the library `gltensor::model`, and `gltensor.h` does not include this.
 #pragma once
 
 #include <chrono>
@@ -23,13 +23,28 @@ struct Dimension {
   std::string name{};                  ///< A symbolic size's, if it has one.
 };
 
+/// A value `q` stands for `(q - zero_point) * scale`.
+struct Quantization {
+  float scale = 1;
+  std::int64_t zero_point = 0;
+};
+
 /// An input or an output, as the model declares it.
 struct TensorInfo {
   std::string name;
   DataType type = DataType::float32;
   std::optional<std::vector<Dimension>> dimensions{};  ///< Unset if even their number is open.
-  /// An input whose values decide a shape, as Reshape's second does. They are read on the host.
+  /// An input whose values decide a shape, as Reshape's second does, or an integer that chooses a branch. They are
+  /// read on the host.
   bool decides_shapes = false;
+
+  // Only TensorFlow Lite's files state these four. `Model::run` applies none of them.
+  std::optional<Quantization> quantization{};
+  /// The model expects `(value - mean) / deviation`, with pixels from 0 to 255, and quantised after that. Each has one
+  /// number, one for each channel, or none.
+  std::vector<float> mean{};
+  std::vector<float> deviation{};
+  std::vector<std::string> labels{};  ///< Of the classes that it has scores for, or whose numbers it holds.
 
   /// Throws `shape_mismatch` unless every size is fixed.
   [[nodiscard]] Shape shape() const;
@@ -51,6 +66,9 @@ struct ModelOptions {
   /// These two are as in `PlanOptions`.
   Precision arithmetic = Precision::fp32;
   std::size_t max_bytes = 0;
+  /// Which model of a MediaPipe .task bundle to load, if it has several; `bundled_models` lists them. Loading throws
+  /// `invalid_argument` if it is needed and empty, and `unknown_name` if there is none such, each with that list.
+  std::string member{};
 };
 
 struct CalibrationOptions {
@@ -69,15 +87,21 @@ struct Calibration {
   void save(const std::filesystem::path& file) const;
 };
 
+enum class ModelFormat { onnx, tflite };
+
 /// What a model is made of. A layer is one node of its file, with functions expanded.
 struct ModelInfo {
   std::string producer{};
-  std::int64_t opset = 0;
+  std::int64_t opset = 0;                  ///< ONNX's.
   std::int64_t weights = 0;                ///< The elements of all its tensors.
   std::map<std::string, int> operators{};  ///< How many layers have each.
   /// It quantises more than once, so that one step of difference in a value spreads through the layers after it.
   bool is_quantized = false;
-  bool has_halves = false;  ///< In its weights or its outputs.
+  bool has_halves = false;  ///< In its outputs, or in weights that are not just widened.
+  ModelFormat format = ModelFormat::onnx;
+  /// It has 8-bit weights in TensorFlow Lite's layers, or in an LSTM. If their inputs are floats, they stay so here,
+  /// where the format's own runtime rounds them to 8 bits too.
+  bool has_quantized_weights = false;
 };
 
 using TensorsByName = std::map<std::string, Tensor, std::less<>>;
@@ -108,7 +132,7 @@ class LayerRun {
   std::unique_ptr<Impl> impl_;
 };
 
-/// A model's graph and weights. Move-only, and it belongs to no context.
+/// A model's graph and weights. Move-only, and it belongs to no context. A file's contents tell its format.
 ///
 /// Loading throws `bad_file`, `limit_exceeded`, or `unsupported` with every node that cannot run. If the inputs' shapes
 /// are all fixed, it also throws what the operators would for them.
@@ -142,10 +166,11 @@ class Model {
   [[nodiscard]] LayerRun run_by_layer(GLContext& context, const std::vector<Tensor>& inputs, Precision precision) const;
 
   /// The plan that `run` uses for inputs like these, shared with the model. It takes all the inputs, and ignores those
-  /// that decide shapes. Null if the model's shapes depend on its data. Throws as `run` does.
+  /// that decide shapes. Null if the model's shapes or branches depend on its data, or its loops are long. Throws as
+  /// `run` does.
   [[nodiscard]] std::shared_ptr<Plan> plan(GLContext& context, const std::vector<Tensor>& inputs);
 
-  // Each of the next three throws as `run` does, and `unsupported` if the model's shapes depend on its data.
+  // Each of the next three throws as `run` does, and `unsupported` if the model takes several plans.
 
   /// `Plan::profile` for that plan. Each pass names the layers that it computes.
   [[nodiscard]] std::vector<PassInfo> profile(GLContext& context, const std::vector<Tensor>& inputs);
@@ -162,7 +187,7 @@ class Model {
                                       const CalibrationOptions& options = {}) const;
 
   /// The model as an operator: it only records, so it takes placeholders, and fuses with the work around it.
-  /// Throws as `run` does, and `unbound` if a placeholder would decide a shape.
+  /// Throws as `run` does, and `unbound` if a placeholder would decide a shape or a branch.
   [[nodiscard]] std::vector<Tensor> operator()(const std::vector<Tensor>& inputs) const;
 
  private:

@@ -35,7 +35,7 @@ struct OnnxOperator {
   std::vector<Attribute> attributes{};
 };
 
-/// Those that a model may have, sorted by domain, name and opset.
+/// Those that a model may have, sorted by domain, name and opset. Empty if the library was built without this reader.
 [[nodiscard]] std::vector<OnnxOperator> onnx_operators();
 
 }  // namespace gltensor

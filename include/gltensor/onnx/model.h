@@ -1,4 +1,4 @@
-// ONNX models. This is the library `gltensor::onnx`, and `gltensor.h` does not include it.
+// `Model`, with what is particular to ONNX. The library is `gltensor::model`, which is also called `gltensor::onnx`.
 #pragma once
 
 #include "gltensor/model/model.h"

@@ -72,6 +72,13 @@ Tensor import_prelu(const Arguments& node) {
   return leaky_relu(node.x(), per_channel ? aligned(slope, 1, node.rank()) : slope);
 }
 
+Tensor import_shrink(const Arguments& node) {
+  return in_float32(node.x(), [&](const Tensor& x) {
+    return where(x < -node.number("lambd", 0.5F), x + node.number("bias", 0),
+                 where(x > node.number("lambd", 0.5F), x - node.number("bias", 0), 0));
+  });
+}
+
 Tensor import_is_inf(const Arguments& node) {
   Tensor found = is_inf(node.x());
   if (!node.flag("detect_negative", true)) found = found & (node.x() > 0);
@@ -132,6 +139,7 @@ Operators elementwise_operators() {
       with_alpha("Celu", 12, 1, celu),
       with_alpha("Elu", 6, 1, elu),
       with_alpha("LeakyRelu", 6, 0.01F, [](const Tensor& x, float alpha) { return leaky_relu(x, alpha); }),
+      with_alpha("Swish", 24, 1, [](const Tensor& x, float alpha) { return x * sigmoid(x * alpha); }),
       with_alpha("ThresholdedRelu", 10, 1, [](const Tensor& x, float alpha) { return where(x > alpha, x, 0); }),
       // `saturate` and `round_mode` concern only the 8-bit floats.
       {"Cast", 6, "x", "to:type saturate round_mode=up|down|nearest",
@@ -153,6 +161,7 @@ Operators elementwise_operators() {
       {"PRelu", 6, "x slope", "", import_prelu},
       {"Selu", 6, "x", "alpha gamma",
        [](Node node) { return selu(node.x(), node.number("alpha", 1.67326319F), node.number("gamma", 1.05070102F)); }},
+      {"Shrink", 9, "x", "bias lambd", import_shrink},
       {"Where", 9, "condition x y", "", [](Node node) { return where(node.x(), node.tensor("x"), node.tensor("y")); }},
   };
 }

@@ -7,8 +7,6 @@
 namespace gltensor::onnx {
 namespace {
 
-Tensor list_of(const Sizes& values) { return Tensor::constant({std::ssize(values)}, values); }
-
 /// A position between axes, which counts from the end if it is negative.
 std::int64_t boundary(std::int64_t position, int rank) { return position < 0 ? position + rank : position; }
 
@@ -89,7 +87,7 @@ Tensor import_expand(const Arguments& node) {
   return broadcast_to(node.x(), Shape(sizes));
 }
 
-Tensor import_slice(const Arguments& node) {
+Item import_slice(const Arguments& node) {
   const Sizes starts = node.integers("starts");
   const Sizes ends = node.integers("ends", starts.size());
   const Sizes steps = node.integers("steps", starts.size(), 1);
@@ -97,11 +95,15 @@ Tensor import_slice(const Arguments& node) {
   if (axes.size() != starts.size())
     fail(ErrorCode::bad_file, "it has {} axes for {} starts", axes.size(), starts.size());
   Tensor result = node.x();
+  std::optional<model::Rows> rows;
   for (std::size_t i = 0; i < axes.size(); ++i) {
+    // The first few rows keep their padding, as a detector's best boxes do.
+    if (const Tensor count = starts[i] == 0 && ends[i] > 1 && steps[i] == 1 ? node.take_count(0, axes[i]) : Tensor())
+      rows = {axes[i], minimum(count, std::min(ends[i], node.shape()[axes[i]]))};
     // Unlike in Python, a start before the beginning is the first element even when going backwards.
     result = slice(result, {axes[i], std::max(starts[i], -node.shape()[axes[i]]), ends[i], steps[i]});
   }
-  return result;
+  return rows ? Item(result, *rows) : result;
 }
 
 Results import_split(const Arguments& node) {
@@ -148,6 +150,56 @@ Tensor import_depth_to_space(const Arguments& node) {
                         node.mode("mode") == "CRD" ? BlockOrder::channels_first : BlockOrder::blocks_first);
 }
 
+/// A negative index counts from the end of the rows, and not of their padding.
+Tensor import_gather(const Arguments& node) {
+  const Tensor indices = node.tensor("indices");
+  const Tensor count = node.take_count(0, node.axis(0));
+  return gather(node.x(), count ? where(indices < 0, indices + cast(count, indices.type()), indices) : indices,
+                node.axis(0));
+}
+
+Tensor import_gather_nd(const Arguments& node) {
+  Tensor indices = node.tensor("indices");
+  const int batch = node.small("batch_dims", 0);
+  for (int i = 0; batch >= 0 && i < std::min<std::int64_t>(indices.shape()[-1], node.rank()); ++i) {
+    const Tensor count = node.take_count(0, batch + i);
+    if (count)
+      indices =
+          where((indices < 0) & (positions(indices.shape()[-1]) == i), indices + cast(count, indices.type()), indices);
+  }
+  return gather_nd(node.x(), indices, batch);
+}
+
+Tensor import_squeeze(const Arguments& node) {
+  const Sizes axes = node.integers("axes");
+  // With none listed, an axis goes if it has one row.
+  return squeeze(axes.empty() ? model::settled(node.items()[0]) : node.x(), axes);
+}
+
+Tensor import_center_crop_pad(const Arguments& node) {
+  const std::vector<int> axes = node.axes(node.rank());
+  const Shape wanted(node.integers("shape", axes.size()));
+  Sizes before(node.rank());
+  Sizes after(node.rank());
+  for (int i = 0; i < count_of(axes); ++i) {
+    const std::int64_t more = wanted[i] - node.shape()[axes[i]];
+    before[axes[i]] = more / 2;
+    after[axes[i]] = more - more / 2;
+  }
+  return pad(node.x(), before, after);
+}
+
+Tensor import_eye_like(const Arguments& node) {
+  if (node.rank() != 2) fail(ErrorCode::shape_mismatch, "it needs a matrix, but was given {}", node.shape());
+  return cast(positions(node.shape()[1]) - positions(node.shape()[0], 0, 2) == node.small("k", 0),
+              node.type("dtype", node.x().type()));
+}
+
+Tensor import_reverse_sequence(const Arguments& node) {
+  const int axis = node.flag("time_axis") ? 1 : 0;
+  return model::reversed_within(node.x(), axis, node.tensor("sequence_lens"), 1 - axis);
+}
+
 Tensor import_trilu(const Arguments& node) {
   return (node.flag("upper", true) ? triu : tril)(node.x(), node.integer("k", 0));
 }
@@ -157,23 +209,24 @@ Tensor import_trilu(const Arguments& node) {
 Operators indexing_operators() {
   using Node = const Arguments&;
   return {
+      {"CenterCropPad", 18, "x #shape", "axes", import_center_crop_pad},
       {"Concat", 4, "x*", "axis", [](Node node) { return concat(node.inputs(), node.axis()); }},
       {"Constant", 1, "", "value sparse_value value_float value_floats value_int value_ints", import_constant},
       {"ConstantOfShape", 9, "#shape", "value", import_constant_of_shape},
       {"DepthToSpace", 1, "x", "blocksize mode=DCR|CRD", import_depth_to_space},
       {"Dropout", 6, "x #ratio? #training_mode?", "is_test ratio seed", import_dropout},
       {"Expand", 8, "x #shape", "", import_expand},
+      {"EyeLike", 9, "~x", "dtype:type k", import_eye_like},
       {"Flatten", 1, "x", "axis", import_flatten},
-      {"Gather", 1, "x indices", "axis",
-       [](Node node) { return gather(node.x(), node.tensor("indices"), node.axis(0)); }},
+      {"Gather", 1, "x indices", "axis", import_gather},
       {"GatherElements", 11, "x indices", "axis",
        [](Node node) { return gather_elements(node.x(), node.tensor("indices"), node.axis(0)); }},
-      {"GatherND", 11, "x indices", "batch_dims",
-       [](Node node) { return gather_nd(node.x(), node.tensor("indices"), node.small("batch_dims", 0)); }},
-      {"Identity", 1, "x", "", [](Node node) { return node.x(); }},
+      {"GatherND", 11, "x indices", "batch_dims", import_gather_nd},
+      {"Identity", 1, "@x", "", [](Node node) { return node.items()[0]; }},
       {"Pad", 2, "x #pads? value? #axes?", "mode=constant|reflect|edge|wrap pads value", import_pad},
       {"Range", 11, "#start #limit #delta", "stash_type", import_range},
       {"Reshape", 5, "x #shape", "allowzero", import_reshape},
+      {"ReverseSequence", 10, "x sequence_lens", "batch_axis time_axis", import_reverse_sequence},
       {"Shape", 1, "~x", "start end", import_shape},
       {"Size", 1, "~x", "", [](Node node) { return Tensor::constant({}, {node.shape().elements()}); }},
       {"Slice", 1, "x", "starts ends axes", import_slice},
@@ -181,7 +234,7 @@ Operators indexing_operators() {
       {"SpaceToDepth", 1, "x", "blocksize",
        [](Node node) { return space_to_depth(node.x(), node.small("blocksize")); }},
       {"Split", 2, "x #split?", "axis num_outputs split", import_split},
-      {"Squeeze", 1, "x #axes?", "axes", [](Node node) { return squeeze(node.x(), node.integers("axes")); }},
+      {"Squeeze", 1, "x #axes?", "axes", import_squeeze},
       {"Tile", 6, "x #repeats", "", [](Node node) { return tile(node.x(), node.integers("repeats", node.rank())); }},
       {"Transpose", 1, "x", "perm", [](Node node) { return transpose(node.x(), node.integers("perm")); }},
       {"Trilu", 14, "x #k?", "upper", import_trilu},

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "graph/node.h"
-#include "onnx/arguments.h"
+#include "onnx/ops/parts.h"
 
 namespace gltensor::onnx {
 namespace {
@@ -76,7 +76,34 @@ Tensor import_lrn(const Arguments& node) {
                              {node.number("alpha", 1e-4F), node.number("beta", 0.75F), node.number("bias", 1)});
 }
 
+Tensor import_lp_norm(const Arguments& node) {
+  const std::int64_t power = node.integer("p", 2);
+  if (power != 1 && power != 2) fail(ErrorCode::bad_file, "its p is {}, but must be 1 or 2", power);
+  return in_float32(node.x(), [&](const Tensor& x) {
+    const Tensor norm = power == 1 ? sum(abs(x), node.axis(-1), {true}) : l2_norm(x, node.axis(-1), {true});
+    return where(norm == 0, 0, x / norm);
+  });
+}
+
+Tensor import_mean_variance_norm(const Arguments& node) {
+  const Sizes axes = node.has("axes") ? node.integers("axes") : Sizes{0, 2, 3};
+  return in_float32(node.x(), [&](const Tensor& x) {
+    return (x - mean(x, axes, {true})) / (sqrt(variance(x, axes, {true})) + 1e-9);
+  });
+}
+
+Tensor import_rms_norm(const Arguments& node) {
+  return root_mean_square_norm(node.x(), node.tensor("scale"), node.axis(-1), epsilon_of(node));
+}
+
 }  // namespace
+
+Tensor root_mean_square_norm(const Tensor& x, const Tensor& scale, int axis, float epsilon) {
+  const Tensor real = as_real(x);
+  const Tensor size = l2_norm(real, axis_range(axis, x.shape().rank()), {true});
+  const std::int64_t count = product_of(graph::span_of(x.shape()).subspan(axis));
+  return cast(real * keep_fp32(1 / sqrt(size * size / count + epsilon)) * as_real(scale), scale.type());
+}
 
 Operators normalization_operators() {
   return {
@@ -85,6 +112,11 @@ Operators normalization_operators() {
       {"GroupNormalization", 18, "x scale bias", "epsilon num_groups stash_type:type", import_group_norm},
       {"InstanceNormalization", 6, "x scale bias", "epsilon", import_instance_norm},
       {"LayerNormalization", 17, "x scale bias?", "axis epsilon stash_type:type", import_layer_norm},
+      {"LpNormalization", 1, "x", "axis p", import_lp_norm},
+      {"MeanVarianceNormalization", 9, "x", "axes", import_mean_variance_norm},
+      {"RMSNormalization", 23, "x scale", "axis epsilon stash_type:type", import_rms_norm},
+      // ONNX Runtime's, though in ONNX's domain.
+      {"SimplifiedLayerNormalization", 1, "x scale", "axis epsilon stash_type:type", import_rms_norm},
       {"LRN", 1, "x", "alpha beta bias size", import_lrn},
   };
 }

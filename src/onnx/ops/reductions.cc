@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "graph/node.h"
-#include "onnx/arguments.h"
+#include "onnx/ops/parts.h"
 
 namespace gltensor::onnx {
 namespace {
@@ -71,6 +71,51 @@ Results import_top_k(const Arguments& node) {
   return std::vector{best.values, best.indices};
 }
 
+/// By doubling the reach of each product.
+Tensor import_cumprod(const Arguments& node) {
+  const int axis = node.axis();
+  const auto delayed = [&](const Tensor& x, std::int64_t by) {
+    Sizes before(node.rank());
+    Sizes after(node.rank());
+    before[axis] = node.flag("reverse") ? -by : by;
+    after[axis] = -before[axis];
+    return pad(x, before, after, {.value = 1});
+  };
+  const std::int64_t length = node.shape()[axis];
+  Tensor x = is_floating(node.x().type()) ? keep_fp32(as_real(node.x())) : node.x();
+  if (node.flag("exclusive") && length > 0) x = delayed(x, 1);
+  for (std::int64_t reach = 1; reach < length; reach *= 2) x = keep_fp32(x * delayed(x, reach));
+  return cast(x, node.x().type());
+}
+
+Tensor hardmax(const Tensor& x, int axis) {
+  return cast(positions(x.shape()[axis], axis, x.shape().rank()) == as_int(argmax(x, axis, {.keep_dims = true})),
+              x.type());
+}
+
+/// By elimination, with the largest of each column as its pivot.
+Tensor import_det(const Arguments& node) {
+  constexpr std::int64_t kLargest = 64;
+  const std::int64_t size = node.shape()[-1];
+  if (node.shape()[-2] != size) fail(ErrorCode::shape_mismatch, "{} is not square", node.shape());
+  if (size > kLargest) fail(ErrorCode::limit_exceeded, "it has {} rows; the limit is {}", size, kLargest);
+  Tensor rest = keep_fp32(as_real(node.x()));
+  Tensor product = full(Shape(graph::span_of(node.shape()).first(node.rank() - 2)), 1);
+  for (std::int64_t left = size; left > 0; --left) {
+    const Tensor best = as_int(argmax(abs(slice(rest, {-1, 0, 1})), -2, {.keep_dims = true}));
+    const Tensor row = positions(left, 0, 2);
+    rest = gather_elements(rest, broadcast_to(where(row == 0, best, where(row == best, 0, row)), rest.shape()), -2);
+    const Tensor top = slice(rest, {-2, 0, 1});
+    const Tensor pivot = slice(top, {-1, 0, 1});
+    product = keep_fp32(product * reshape(where(best == 0, pivot, -pivot), product.shape()));
+    const Tensor below = slice(rest, {-2, 1});
+    rest = keep_fp32(slice(below - where(pivot == 0, 0, slice(below, {-1, 0, 1}) / pivot) * top, {-1, 1}));
+  }
+  return cast(product, node.x().type());
+}
+
+}  // namespace
+
 Tensor import_gemm(const Arguments& node) {
   const auto matrix = [&](const char* name, const char* transposed) {
     const Tensor given = node.tensor(name);
@@ -94,8 +139,6 @@ Tensor import_gemm(const Arguments& node) {
   return cast(result, node.x().type());
 }
 
-}  // namespace
-
 Operators reduction_operators() {
   return {
       reduction("ReduceL1", sum_of_magnitudes),
@@ -110,9 +153,12 @@ Operators reduction_operators() {
       reduction("ReduceSumSquare", sum_of_squares),
       position("ArgMax", argmax),
       position("ArgMin", argmin),
+      softmax_like("Hardmax", hardmax),
       softmax_like("LogSoftmax", log_softmax),
       softmax_like("Softmax", softmax),
+      {"CumProd", 26, "x #axis", "exclusive reverse", import_cumprod},
       {"CumSum", 11, "x #axis", "exclusive reverse", import_cumsum},
+      {"Det", 11, "x", "", import_det},
       {"Gemm", 6, "a b c?", "alpha beta broadcast transA transB", import_gemm},
       {"MatMul", 1, "a b", "", [](const Arguments& node) { return matmul(node.x(), node.tensor("b")); }},
       {"TopK", 1, "x #k?", "axis k largest sorted", import_top_k},

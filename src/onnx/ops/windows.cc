@@ -86,7 +86,33 @@ Results import_max_pool(const Arguments& node) {
   return std::vector{maxima, node.flag("storage_order") ? column_major(positions, node.shape()) : positions};
 }
 
+Tensor import_lp_pool(const Arguments& node) {
+  const float power = node.number("p", 2);
+  return in_float32(node.x(), [&](const Tensor& x) {
+    const Tensor powers = pow(abs(x), power);
+    if (!node.has("kernel_shape")) return pow(sum(powers, spatial_axes(x), {true}), 1 / power);
+    // An average times the size of the window, which has to lie within the padding for that.
+    PoolOptions options = window_options(node);
+    const Sizes window = pool_window(node);
+    options.count_padding = true;
+    const Shape shape = average_pool(x, window, options).shape();
+    if (options.ceil_mode) {
+      Sizes padding = options.padding.values();
+      for (std::size_t i = 0; i < window.size(); ++i) padding[window.size() + i] += options.stride.values()[i] - 1;
+      options.padding = padding;
+      options.ceil_mode = false;
+    }
+    Tensor sums = average_pool(powers, window, options) * product_of(window);
+    for (int axis = 2; axis < shape.rank(); ++axis) sums = slice(sums, {axis, 0, shape[axis]});
+    return pow(sums, 1 / power);
+  });
+}
+
 }  // namespace
+
+Tensor average_pool_for(const Arguments& node, const Tensor& x) {
+  return average_pool(x, node.integers("kernel_shape", spatial_axes(x).size()), window_options(node));
+}
 
 Sizes spatial_axes(const Tensor& x) {
   if (x.shape().rank() < 3) fail(ErrorCode::shape_mismatch, "it needs [N, C, ...], but was given {}", x.shape());
@@ -111,12 +137,14 @@ Operators window_operators() {
   using Node = const Arguments&;
   return {
       {"AveragePool", 1, "x", GLTENSOR_WINDOW_ATTRIBUTES "ceil_mode count_include_pad",
-       [](Node node) { return average_pool(node.x(), pool_window(node), window_options(node)); }},
+       [](Node node) { return average_pool_for(node, node.x()); }},
       {"Conv", 1, "x w b?", GLTENSOR_WINDOW_ATTRIBUTES "group", import_conv},
       {"ConvTranspose", 1, "x w b?", GLTENSOR_WINDOW_ATTRIBUTES "group output_padding output_shape",
        import_conv_transpose},
       {"GlobalAveragePool", 1, "x", "",
        [](Node node) { return mean(node.x(), spatial_axes(node.x()), {.keep_dims = true}); }},
+      {"GlobalLpPool", 2, "x", "p", import_lp_pool},
+      {"LpPool", 2, "x", GLTENSOR_WINDOW_ATTRIBUTES "ceil_mode p", import_lp_pool},
       {"GlobalMaxPool", 1, "x", "",
        [](Node node) { return max(node.x(), spatial_axes(node.x()), {.keep_dims = true}); }},
       {"MaxPool", 1, "x", GLTENSOR_WINDOW_ATTRIBUTES "ceil_mode storage_order", import_max_pool},

@@ -9,6 +9,8 @@ namespace gltensor::onnx {
 
 /// The attributes of Conv, which QLinearConv has too.
 ConvOptions conv_options(const Arguments& node, const Shape& weights);
+/// With the attributes of AveragePool.
+Tensor average_pool_for(const Arguments& node, const Tensor& x);
 /// The axes after N and C. Throws if there are none.
 Sizes spatial_axes(const Tensor& x);
 

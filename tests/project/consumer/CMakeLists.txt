@@ -26,4 +26,5 @@ endfunction()
 
 file(WRITE ${PROJECT_BINARY_DIR}/empty.cc "")
 add_example(first_filter gltensor::gltensor)
-add_example(model gltensor::onnx)
+add_example(model gltensor::model)
+add_example(host_app gltensor::onnx)

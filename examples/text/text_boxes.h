@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace demo {
+namespace text_finder {
 
 /// A rectangle in the photo's pixels, turned about the origin: its sides are in the turned axes.
 struct TextBox {
@@ -21,4 +21,4 @@ std::vector<TextBox> find_boxes(std::span<const float> map, gltensor::Size map_s
 /// Tints and outlines a box in RGBA pixels.
 void draw_box(const TextBox& box, std::span<std::uint8_t> pixels, gltensor::Size size);
 
-}  // namespace demo
+}  // namespace text_finder

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace demo {
+namespace text_finder {
 namespace {
 
 using gltensor::Box;
@@ -130,4 +130,4 @@ void draw_box(const TextBox& box, std::span<std::uint8_t> pixels, Size size) {
   }
 }
 
-}  // namespace demo
+}  // namespace text_finder

@@ -1,0 +1,84 @@
+#include "model/suppression.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/format.h"
+#include "model/network.h"
+
+namespace gltensor::model {
+namespace {
+
+// Up to this many, every pick is in one plan. Each takes two passes or three.
+constexpr std::int64_t kMostInOnePlan = 32;
+constexpr std::int64_t kPicksPerRound = 8;
+
+/// Takes the best box of each class `count` times, and each time strikes it and those near it out of `scores`.
+Tensor pick(const Tensor& boxes, Tensor& scores, const Tensor& overlap, std::int64_t count) {
+  const std::int64_t items = boxes.shape()[0];
+  const std::vector<Tensor> corners = split(boxes, {2, 2}, 2);
+  const Tensor ordered = keep_fp32(concat({minimum(corners[0], corners[1]), maximum(corners[0], corners[1])}, 2));
+  const auto side = [](const Tensor& box, int which) { return element(box, 3, which); };
+  const auto area = [&](const Tensor& box) { return (side(box, 2) - side(box, 0)) * (side(box, 3) - side(box, 1)); };
+  const Tensor all = unsqueeze(ordered, 1);
+  std::vector<Tensor> picks;
+  while (std::ssize(picks) < count) {
+    const TopK best = top_k(scores, 1);
+    const Tensor index = as_int(best.indices);
+    picks.push_back(where(best.values > -HUGE_VAL, index, -1));
+    const Tensor taken = unsqueeze(gather_nd(ordered, reshape(index, {items, -1, 1}), 1), 2);
+    const auto shared = [&](int axis) {
+      return relu(minimum(side(all, axis + 2), side(taken, axis + 2)) - maximum(side(all, axis), side(taken, axis)));
+    };
+    const Tensor both = shared(0) * shared(1);
+    const Tensor is_near = (both > 0) & (both / (area(all) + area(taken) - both) > reshape(overlap, {}));
+    scores = keep_fp32(where(is_near | (positions(scores.shape()[2]) == index), -HUGE_VAL, scores));
+  }
+  return concat(picks, 2);
+}
+
+/// From the boxes, the scores, the overlap, the picks and their number so far, to the second, the last two, and
+/// whether any box is left.
+const Network& one_round() {
+  static const Network network = network_of("suppression", 5, 4, [](Items& in, Scope& /*scope*/) -> Items {
+    Tensor scores = in[1].tensor;
+    const Tensor more = pick(in[0].tensor, scores, in[2].tensor, kPicksPerRound);
+    const Tensor& earlier = in[3].tensor;
+    const Tensor slot = positions(earlier.shape()[2]) - in[4].tensor;
+    const Tensor picks =
+        where((slot >= 0) & (slot < kPicksPerRound), gather(more, clip(slot, 0, kPicksPerRound - 1), 2), earlier);
+    return {scores, picks, in[4].tensor + kPicksPerRound, max(scores) > -HUGE_VAL};
+  });
+  return network;
+}
+
+/// What the first round starts from. It takes the same inputs as a later one does, so that both are compiled at once.
+const Network& first_state() {
+  static const Network network = network_of("suppression", 2, 3, [](Items& in, Scope& /*scope*/) -> Items {
+    const Tensor scores = keep_fp32(where(is_nan(in[0].tensor), -HUGE_VAL, in[0].tensor));
+    const Shape& shape = scores.shape();
+    const Tensor none = as_int(is_nan(slice(scores, {2, 0, 1}))) - 1;
+    return {scores, broadcast_to(none, {shape[0], shape[1], known_integer(in[1].tensor)}), max(none) + 1};
+  });
+  return network;
+}
+
+}  // namespace
+
+Tensor suppress(Scope& scope, const Tensor& boxes, const Tensor& scores, const Tensor& overlap, std::int64_t most) {
+  const Shape& shape = scores.shape();
+  if (shape.rank() != 3 || boxes.shape() != Shape{shape[0], shape[2], 4})
+    fail(ErrorCode::shape_mismatch, "boxes {} do not go with scores {}", boxes.shape(), shape);
+  most = std::clamp<std::int64_t>(most, 0, shape[2]);
+  if (most == 0 || shape.elements() == 0) return full({shape[0], shape[1], 0}, 0, DataType::int32);
+  Items state = scope.call(first_state(), {scores, Tensor::constant({}, {most})});
+  if (most <= kMostInOnePlan && scope.is_recording()) return pick(boxes, state[0].tensor, overlap, most);
+  // Two at least, since the second takes its inputs in another layout, and no later frame should compile for that.
+  for (std::int64_t done = 0; done < most; done += kPicksPerRound) {
+    if (done > kPicksPerRound && known_integer(state[3].tensor) == 0) break;
+    state = scope.call(one_round(), {boxes, state[0], overlap, state[1], state[2]});
+  }
+  return state[1].tensor;
+}
+
+}  // namespace gltensor::model
