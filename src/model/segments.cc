@@ -177,9 +177,8 @@ class Segments::Run final : public Scope {
         std::optional<std::size_t>& source = segment.sources.emplace_back();
         if (is_constant(x)) return;
         const auto [entry, is_new] = positions.try_emplace(Access::node(x), given + outputs.size());
-        // What decides a shape or a branch is no place for a rounding.
-        const bool decides = network.values[id].is_on_host || network.values[id].chooses;
-        if (is_new) outputs.push_back(decides || feeds_selection(network, id, segment.end) ? keep_fp32(x) : x);
+        // The compiler sees one plan at a time, and so not whether the next makes an index or a choice of it.
+        if (is_new) outputs.push_back(keep_fp32(x));
         source = entry->second;
       });
     }
@@ -195,14 +194,6 @@ class Segments::Run final : public Scope {
     }
     segment.plan = compile(placeholders, outputs, owner_.options_);
     return segment;
-  }
-
-  /// The compiler sees one plan at a time, and so not that the next will compare these values or index with them.
-  static bool feeds_selection(const Network& network, ValueId id, std::size_t layer) {
-    if (layer == network.layers.size()) return false;
-    const std::vector<Layer::Input>& inputs = network.layers[layer].inputs;
-    return network.layers[layer].bodies.empty() &&
-           std::any_of(inputs.begin(), inputs.end(), [&](const Layer::Input& input) { return input.value == id; });
   }
 
   Segments& owner_;

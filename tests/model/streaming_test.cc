@@ -112,6 +112,21 @@ TEST(Streaming, StateStaysOnTheGpuAndGivesWhatOneLongRunDoes) {
   });
 }
 
+TEST(Streaming, HalvesDoNotRoundWhatALaterSegmentMakesAnIntegerOf) {
+  Model model = ModelBuilder()
+                    .input("x", {40})
+                    .weight("zero", int64s({0}))
+                    .weight("shift", floats({}, {3000}))
+                    .node("Add", {"x", "shift"}, {"large"})
+                    .node("ArgMax", {"x"}, {"last"})
+                    .node("Slice", {"large", "zero", "last"}, {"some"})
+                    .node("Cast", {"some"}, {"y"}, attribute("to", 6))
+                    .output("y", DataType::int32)
+                    .load({Precision::fp16});
+  const Array expected = Array::make({39}, DataType::int32, [](const Index& at) { return 3000 + at[0]; });
+  EXPECT_TRUE(agree(Array::of(model.run(context(), {Tensor::constant({40}, ramp(40))})[0]), expected, 0));
+}
+
 TEST(Streaming, EachBranchIsCompiledOnce) {
   const auto branch = [](const std::string& name, const char* type) {
     return field(5, field(1, name) + field(20, 5) +
