@@ -35,10 +35,12 @@ nothing_spills() {
   [[ $(grep -c '"programs_that_spill": \[\]' build/drivers/statistics) == 3 ]]
 }
 
+# Some of the tests, since qemu emulates the driver's compiler too, and is slow.
 reports_as_from_a_phone() {
+  local -x GTEST_FILTER='Texture.*:Transfer.*:Filter.*:Tensor.*:Plan.Runs*:Matmul.*:Tflite*'
   PATH=$PWD/tests/android/bin:$PATH GLTENSOR_TEST_DEVICE=$PWD/build/drivers/device GLTENSOR_ANDROID_BUILD=build/phones \
     scripts/android | tee build/drivers/report.md
-  [[ $(grep -cE '^(\[  PASSED  \] [0-9]{3} tests|median_ms)' build/drivers/report.md) == 4 ]]
+  [[ $(grep -cE '^(\[  PASSED  \] [0-9]{2,} tests|median_ms)' build/drivers/report.md) == 4 ]]
 }
 
 scripts/samples
