@@ -4,6 +4,7 @@
 
 #include "compiler/shader_writer.h"
 #include "compiler/unrolling.h"
+#include "core/format.h"
 #include "core/integers.h"
 #include "shaders.h"
 

@@ -6,6 +6,7 @@
 
 #include "compiler/layout.h"
 #include "core/format.h"
+#include "core/integers.h"
 #include "graph/fold.h"
 #include "graph/record.h"
 
