@@ -25,9 +25,11 @@ void* eglGetCurrentDisplay() { return &display; }
 
 int eglGetError() { return 0x300C; }  // EGL_BAD_PARAMETER
 
-const void* eglGetNativeClientBufferANDROID(const AHardwareBuffer* buffer) { return buffer + 1; }
+void* eglGetNativeClientBufferANDROID(const AHardwareBuffer* buffer) {
+  return const_cast<AHardwareBuffer*>(buffer + 1);
+}
 
-void* eglCreateImageKHR(void* on, void* context, unsigned target, const void* client, const int* attributes) {
+void* eglCreateImageKHR(void* on, void* context, unsigned target, void* client, const int* attributes) {
   const AHardwareBuffer* buffer = static_cast<const AHardwareBuffer*>(client) - 1;
   const bool is_preserved = attributes[0] == 0x30D2 && attributes[1] == 1 && attributes[2] == 0x3038;
   if (on != &display || context || target != 0x3140 || !is_preserved || !buffer->image) return nullptr;

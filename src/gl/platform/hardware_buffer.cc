@@ -24,8 +24,8 @@ HardwareBufferFacts facts_of(const AHardwareBuffer* buffer) {
   constexpr std::uint64_t kProtected = 1U << 14;
   if (!buffer) fail(ErrorCode::invalid_argument, "the AHardwareBuffer is a null pointer");
   HardwareBufferFacts facts;
-  android_function<void(const AHardwareBuffer*, HardwareBufferFacts*)>("libnativewindow.so",
-                                                                       "AHardwareBuffer_describe")(buffer, &facts);
+  android_function<void(const AHardwareBuffer*, void*)>("libnativewindow.so", "AHardwareBuffer_describe")(buffer,
+                                                                                                          &facts);
   if ((facts.usage & kSampled) == 0) {
     fail(ErrorCode::invalid_argument, "the AHardwareBuffer was made without AHARDWAREBUFFER_USAGE_GPU_SAMPLED_IMAGE");
   }
