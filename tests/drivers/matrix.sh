@@ -28,11 +28,11 @@ runs_every_network() {
 }
 
 nothing_spills() {
-  local gpus=(--gpu v3d-4.2 --gpu mali-g52 --gpu adreno-630)
+  local gpus=(--gpu mali-g52 --gpu adreno-630) # V3D's compiler takes minutes under qemu
   mkdir -p build/drivers/oww-embedding
   cp build/samples/oww-embedding.onnx build/drivers/oww-embedding/model.onnx
   bench/shader_stats.py build/release/gltensor build/drivers/oww-embedding "${gpus[@]}" | tee build/drivers/statistics
-  [[ $(grep -c '"programs_that_spill": \[\]' build/drivers/statistics) == 3 ]]
+  [[ $(grep -c '"programs_that_spill": \[\]' build/drivers/statistics) == 2 ]]
 }
 
 # Some of the tests, since qemu emulates the driver's compiler too, and is slow.
@@ -49,7 +49,7 @@ if [[ $1 == some-drivers ]]; then
     phase "some drivers: $driver" draws_right $driver 'Texture*:Transfer*:Filter*:Plan.Runs*:RealNetworks.*/embedding_fp16'
   done
   phase "some drivers: build for Arm" build_for_arm compile_shaders
-  phase "some drivers: V3D, Mali and Adreno compile a network" nothing_spills
+  phase "some drivers: Mali and Adreno compile a network" nothing_spills
   exit
 fi
 
