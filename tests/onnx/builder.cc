@@ -115,7 +115,7 @@ std::string ModelBuilder::bytes() const {
 Model ModelBuilder::load(const ModelOptions& options) const { return load_bytes(bytes(), options); }
 
 Model load_bytes(std::string_view bytes, const ModelOptions& options) {
-  return Model::from_memory(std::as_bytes(std::span(bytes)), options);
+  return Model::from_memory(std::as_bytes(std::span(bytes.data(), bytes.size())), options);
 }
 
 Array int64s(const Index& values) { return {{std::ssize(values)}, DataType::int64, {values.begin(), values.end()}}; }
