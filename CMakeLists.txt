@@ -8,17 +8,19 @@ project(
 option(GLTENSOR_FETCH "Download the dependencies that the system lacks" ON)
 include(cmake/Dependencies.cmake)
 
-# A parent project that has all that the core library needs is not sent to the network for a reader's library.
-function(gltensor_reader_option name format library header)
+# A parent project that has all that the core library needs is not sent to the network for a format's library.
+function(gltensor_format_option name description library header)
   gltensor_find_headers(${library} ${header} OPTIONAL)
   string(TOUPPER GLTENSOR_${library}_INCLUDE_DIR found)
   if(PROJECT_IS_TOP_LEVEL OR ${found} OR GLTENSOR_HAS_FETCHED)
     set(by_default ON)
   endif()
-  option(${name} "Give gltensor::model a reader for ${format}" ${by_default})
+  option(${name} ${description} ${by_default})
 endfunction()
-gltensor_reader_option(GLTENSOR_BUILD_ONNX ONNX protozero protozero/pbf_reader.hpp)
-gltensor_reader_option(GLTENSOR_BUILD_TFLITE "TensorFlow Lite" flatbuffers flatbuffers/flexbuffers.h)
+gltensor_format_option(GLTENSOR_BUILD_ONNX "Give gltensor::model a reader for ONNX" protozero protozero/pbf_reader.hpp)
+gltensor_format_option(GLTENSOR_BUILD_TFLITE "Give gltensor::model a reader for TensorFlow Lite" flatbuffers
+                       flatbuffers/flexbuffers.h)
+gltensor_format_option(GLTENSOR_BUILD_SAVED_PLANS "Save and load plans" flatbuffers flatbuffers/flexbuffers.h)
 include(CMakeDependentOption)
 cmake_dependent_option(GLTENSOR_BUILD_CLI "Build the gltensor command" ${PROJECT_IS_TOP_LEVEL}
                        "GLTENSOR_BUILD_ONNX OR GLTENSOR_BUILD_TFLITE" OFF)

@@ -18,7 +18,7 @@ GPUS = ("v3d-4.2", "v3d-7.1", "mali-t860", "mali-g52", "mali-g57", "adreno-530",
 STATISTICS = {"V3D_DEBUG": "shaderdb", "BIFROST_MESA_DEBUG": "shaderdb", "IR3_SHADER_DEBUG": "fs"}
 IN_ORDER = {"GALLIUM_THREAD": "0"}
 SYNONYMS = {"instr": "inst", "max_waves": "threads", "max-temps": "registers", "full": "registers"}
-LOOP = re.compile(r"for \( int step = 0 ;[^}]*}")
+LOOP = re.compile(r"for \(int step = 0;[^}]*}")
 Counts = dict[str, float]
 
 

@@ -14,6 +14,11 @@ function(gltensor_embed_shaders)
       string(APPEND name ${first}${rest})
     endforeach()
     file(READ ${file} source)
+    # Comments and indentation would be a third of what each program links of these.
+    string(REGEX REPLACE "//[^\n]*" "" source "\n${source}")
+    string(REGEX REPLACE "  +" " " source "${source}")
+    string(REGEX REPLACE " ?\n[ \n]*" "\n" source "${source}")
+    string(SUBSTRING "${source}" 1 -1 source)
     string(APPEND definitions "inline constexpr std::string_view ${name} = R\"GLSL(${source})GLSL\";\n")
   endforeach()
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/shaders.h @ONLY

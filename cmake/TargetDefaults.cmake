@@ -1,4 +1,4 @@
-# The settings that all of gltensor's targets share. None of them reaches a parent project.
+# The settings that all of gltensor's targets share. None of them changes a parent project's own code.
 function(gltensor_target_defaults target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
@@ -7,6 +7,21 @@ function(gltensor_target_defaults target)
                                              $<$<BOOL:${GLTENSOR_WARNINGS_AS_ERRORS}>:-Werror>)
     # Or else GCC inlines none of a position-independent library's own functions.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  endif()
+endfunction()
+
+# usage: gltensor_small_footprint(TARGET RELEASE_FLAG...)
+# Lets a linker drop what a program does not use, and keeps a library's symbols out of a plugin's exports.
+function(gltensor_small_footprint target)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffunction-sections -fdata-sections>)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL STATIC_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    # The standard library's templates stay visible whatever the preset is.
+    target_link_options(${target} INTERFACE LINKER:--exclude-libs,lib${target}.a)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[0sz]")
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${ARGN}>")
   endif()
 endfunction()
 

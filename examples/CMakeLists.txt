@@ -2,9 +2,12 @@ function(gltensor_add_example name library)
   add_executable(${name} ${ARGN})
   gltensor_target_defaults(${name})
   target_link_libraries(${name} PRIVATE ${library})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    target_link_options(${name} PRIVATE LINKER:--gc-sections)
+  endif()
 endfunction()
 
-foreach(example first_filter tensors image_pipeline custom_operator tables_and_buffers worker)
+foreach(example first_filter tensors image_pipeline custom_operator tables_and_buffers worker saved_plan)
   gltensor_add_example(${example} gltensor::gltensor ${example}.cc)
 endforeach()
 

@@ -1,11 +1,9 @@
-#version 300 es
 // Any fused stage: element-wise work and index maps, after a reduction, a convolution or a matrix product.
 // A fragment computes one cell of the output: four lanes in each of its planes.
 
 $(DECLARATIONS)
-uniform int page;
 
-void main() {
+void compute() {
   // The numbers in which the stages that share this program differ.
   $(SIZES)
 

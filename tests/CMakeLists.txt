@@ -24,13 +24,16 @@ target_compile_definitions(compile_shaders PRIVATE EGL_NO_X11)
 target_link_libraries(compile_shaders PRIVATE -l:libEGL.so.1 -l:libGLESv2.so.2)
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc ops/*.cc)
+if(NOT GLTENSOR_BUILD_SAVED_PLANS)
+  list(FILTER gpu_sources EXCLUDE REGEX "/saved_plan_test.cc$")
+endif()
 add_executable(gltensor_gpu_tests ${gpu_sources})
 gltensor_test_defaults(gltensor_gpu_tests)
 
-if(GLTENSOR_BUILD_CLI AND GLTENSOR_BUILD_ONNX AND GLTENSOR_BUILD_TFLITE)
+if(GLTENSOR_BUILD_CLI AND GLTENSOR_BUILD_ONNX AND GLTENSOR_BUILD_TFLITE AND GLTENSOR_BUILD_SAVED_PLANS)
   set(tests_models ON)
   file(GLOB model_sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc tflite/*.cc embedding/*.cc)
-  list(FILTER model_sources EXCLUDE REGEX "/calibration_test.cc$")
+  list(FILTER model_sources EXCLUDE REGEX "/(calibration|saved_model)_test.cc$")
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
   target_include_directories(gltensor_gpu_tests SYSTEM PRIVATE ${GLTENSOR_FLATBUFFERS_INCLUDE_DIR})
   target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
@@ -63,7 +66,7 @@ add_test(NAME samples COMMAND ${PROJECT_SOURCE_DIR}/scripts/samples)
 set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples COST 200)
 
 if(tests_models)
-  file(GLOB model_sources CONFIGURE_DEPENDS model/calibration_test.cc networks/*.cc cli/*.cc)
+  file(GLOB model_sources CONFIGURE_DEPENDS model/calibration_test.cc model/saved_model_test.cc networks/*.cc cli/*.cc)
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
   target_compile_definitions(
     gltensor_gpu_tests

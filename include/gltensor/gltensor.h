@@ -11,6 +11,7 @@
 #include "gltensor/core/rect.h"
 #include "gltensor/core/shape.h"
 #include "gltensor/core/storage_types.h"
+#include "gltensor/core/tensor_info.h"
 #include "gltensor/gl/buffer_tensor.h"
 #include "gltensor/gl/capabilities.h"
 #include "gltensor/gl/compute_kernel.h"

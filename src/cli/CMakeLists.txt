@@ -17,7 +17,7 @@ gltensor_find_headers(cli11 CLI/CLI.hpp)
 gltensor_find_headers(json nlohmann/json.hpp)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
-set(json_sources bench.cc calibrate.cc explain.cc info.cc report.cc targets.cc tune.cc)
+set(json_sources bench.cc calibrate.cc compile.cc explain.cc info.cc report.cc targets.cc tune.cc)
 list(REMOVE_ITEM sources main.cc photo.cc ${json_sources})
 gltensor_add_cli_library(gltensor_commands ${sources})
 target_link_libraries(gltensor_commands PUBLIC gltensor::model gltensor_photos Threads::Threads)

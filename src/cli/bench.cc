@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "cli/job.h"
 #include "cli/report.h"
+#include "cli/runnable.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/timing.h"
+#include "saved/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -16,8 +19,8 @@ double median_of(std::vector<double> values) {
 }
 
 /// Computes the whole model, and ends by reading one element back.
-void run_to_end(GLContext& context, Model& model, const std::vector<Tensor>& inputs) {
-  const std::vector<Tensor> outputs = model.run(context, inputs);
+void run_to_end(GLContext& context, Runnable& runnable, const std::vector<Tensor>& inputs) {
+  const std::vector<Tensor> outputs = runnable.run(inputs);
   outputs.back().wait();
   // Another output may come from a later pass.
   if (outputs.size() > 1) context.finish();
@@ -67,20 +70,56 @@ void save_trace(const Report& layers, const std::filesystem::path& file) {
   });
 }
 
+/// Divides the time to the first result among the library's own timers, and the steps that it is told of.
+class Phases {
+ public:
+  explicit Phases(const GLContext& context) : context_(context) {}
+
+  /// `step` gets the time since the one before it ended, less what the library has counted meanwhile.
+  void end(const char* step) {
+    const ContextStats stats = context_.stats();
+    const double rest =
+        watch_.seconds() - stats.seconds_planning - stats.seconds_on_programs - stats.seconds_on_weights;
+    times_[step] = (rest - std::exchange(rest_, rest)) * 1000;
+    times_["plan"] = stats.seconds_planning * 1000;
+    times_["programs"] = stats.seconds_on_programs * 1000;
+    times_["weights"] = stats.seconds_on_weights * 1000;
+    total_ = watch_.seconds() * 1000;
+  }
+  [[nodiscard]] double total_ms() const { return total_; }
+  [[nodiscard]] const Report& report() const { return times_; }
+
+ private:
+  const GLContext& context_;
+  Stopwatch watch_;
+  double rest_ = 0;
+  double total_ = 0;
+  Report times_{{"load", 0}, {"inputs", 0}, {"plan", 0}, {"programs", 0}, {"weights", 0}, {"run", 0}};
+};
+
+Precision precision_of(const Job& job) {
+  if (!is_saved_plan(job.model)) return job.engine.precision;
+  return saved::read_plan(MappedFile(job.model, saved::kLargestFile).bytes()).options.precision;
+}
+
 Report measure(const Job& job, const BenchOptions& options) {
   constexpr double kMilliseconds = 2000;
   constexpr std::size_t kFewestRuns = 5;
   constexpr std::size_t kMostRuns = 1000;
+  const Stopwatch opening;
   GLContext context = open_context(job.engine);
   // As in an application, where the context stays current from frame to frame.
   const GLContext::Scope scope(context);
+  const double context_ms = opening.seconds() * 1000;
   Progress progress;
-  const Stopwatch opened;
-  LoadedJob loaded(context, job, Missing::make_up);
-  const std::vector<Tensor> inputs = on_host(loaded.inputs.tensors);
+  Phases phases(context);
+  Runnable runnable(context, job);
+  phases.end("load");
+  const std::vector<Tensor> inputs = on_host(load_inputs(&context, runnable.inputs(), job, Missing::make_up).tensors);
+  phases.end("inputs");
   progress.show("compiling shaders");
-  run_to_end(context, loaded.model, inputs);
-  const double first_run = opened.seconds() * 1000;
+  run_to_end(context, runnable, inputs);
+  phases.end("run");
 
   const std::uint64_t draws_before = context.stats().draws;
   std::vector<double> times;
@@ -92,19 +131,21 @@ Report measure(const Job& job, const BenchOptions& options) {
   while (wants_more()) {
     progress.show(text("run {}", times.size() + 1));
     const Stopwatch one;
-    run_to_end(context, loaded.model, inputs);
+    run_to_end(context, runnable, inputs);
     times.push_back(one.seconds() * 1000);
   }
-  const std::shared_ptr<Plan> plan = loaded.model.plan(context, inputs);
+  const std::shared_ptr<Plan> plan = runnable.plan(inputs);
   const Capabilities& device = context.capabilities();
   Report report{{"model", job.model.string()},
                 {"renderer", device.renderer},
                 {"profile", device.profile == Profile::minimal ? "minimal" : "native"},
-                {"precision", job.engine.precision == Precision::fp16 ? "fp16" : "fp32"},
+                {"precision", precision_of(job) == Precision::fp16 ? "fp16" : "fp32"},
                 {"median_ms", median_of(times)},
                 {"min_ms", *std::min_element(times.begin(), times.end())},
                 {"runs", times.size()},
-                {"first_run_ms", first_run},
+                {"context_ms", context_ms},
+                {"first_run_ms", phases.total_ms()},
+                {"phases_ms", phases.report()},
                 {"draws", (context.stats().draws - draws_before) / times.size()},
                 {"programs_compiled", context.stats().programs_compiled},
                 {"programs_loaded", context.stats().programs_loaded},

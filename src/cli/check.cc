@@ -85,10 +85,39 @@ std::vector<Tensor> load_numbered(const std::filesystem::path& set, const char* 
   return tensors;
 }
 
+/// A name in the system's folder for such files. Whatever has it goes when this does.
+class TemporaryFile {
+ public:
+  TemporaryFile() = default;
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() {
+    std::error_code ignored;
+    remove(path_, ignored);
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_ = unused_name_in(std::filesystem::temp_directory_path());
+};
+
 struct Verdict {
   std::string word;
   std::string detail;
 };
+
+/// What the model's saved plan gives.
+std::vector<Tensor> run_saved(GLContext& context, const Model& model, const std::vector<Tensor>& inputs) {
+  const TemporaryFile file;
+  model.save_plan(file.path(), context, inputs);
+  return Plan::load(context, file.path()).run(inputs);
+}
+
+bool are_identical(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() && a.type() == b.type() &&
+         std::ranges::equal(values_of(a).bytes(), values_of(b).bytes());
+}
 
 Verdict check_case(GLContext& context, const std::filesystem::path& folder, const CheckOptions& options,
                    const Engine& engine) {
@@ -98,9 +127,12 @@ Verdict check_case(GLContext& context, const std::filesystem::path& folder, cons
   double worst = 0;
   for (const std::filesystem::path& set : data_sets_in(folder)) {
     const std::vector<Tensor> expected = load_numbered(set, "output", model.outputs());
-    const std::vector<Tensor> found = model.run(context, load_numbered(set, "input", model.inputs()));
+    const std::vector<Tensor> inputs = load_numbered(set, "input", model.inputs());
+    const std::vector<Tensor> found = model.run(context, inputs);
+    const std::vector<Tensor> saved = options.saved_plan ? run_saved(context, model, inputs) : std::vector<Tensor>();
     for (std::size_t i = 0; i < found.size(); ++i) {
-      const std::string fault = standard.judge(model.outputs()[i], found[i], expected[i], worst);
+      std::string fault = standard.judge(model.outputs()[i], found[i], expected[i], worst);
+      if (options.saved_plan && !are_identical(saved[i], found[i])) fault = "its saved plan gives other bytes";
       if (fault.empty()) continue;
       return {"wrong", text("{}, output {}: {}", set.filename().string(), in_quotes(model.outputs()[i].name), fault)};
     }

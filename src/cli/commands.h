@@ -17,6 +17,7 @@ struct Engine {
   Precision arithmetic = Precision::fp32;
   std::size_t max_bytes = 0;
   std::string member{};
+  std::uint64_t cache_limit = ContextOptions().cache_limit;
 
   [[nodiscard]] ModelOptions model_options() const {
     return {.precision = precision,
@@ -33,6 +34,7 @@ struct Job {
   std::vector<std::string> inputs;  ///< Each is FILE or NAME=FILE.
   PhotoOptions photo;
   Engine engine;
+  std::vector<std::string> planning_flags{};  ///< Those given that a saved plan cannot obey.
 };
 
 struct RunOptions {
@@ -48,6 +50,7 @@ struct CheckOptions {
   std::vector<std::filesystem::path> cases;
   std::optional<double> tolerance;
   bool elementwise = false;
+  bool saved_plan = false;
 };
 
 struct BenchOptions {
@@ -62,6 +65,11 @@ struct ExplainOptions {
   bool listings = false;
 };
 
+struct CompileOptions {
+  std::filesystem::path file;
+  std::string target;  ///< Empty for this GPU.
+};
+
 struct CalibrateOptions {
   std::filesystem::path file;  ///< Empty, it is named after the model.
   double tolerance = CalibrationOptions().tolerance;
@@ -70,6 +78,7 @@ struct CalibrateOptions {
 
 int info(const Job& job, bool as_json);
 int explain(const Job& job, const ExplainOptions& options, bool as_json);
+int compile(const Job& job, const CompileOptions& options);
 int run(const Job& job, const RunOptions& options);
 int check(const CheckOptions& options, const Engine& engine);
 int bench(const Job& job, const BenchOptions& options, bool as_json);

@@ -1,7 +1,11 @@
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "cli/runnable.h"
 #include "cli/targets.h"
+#include "core/files.h"
+#include "core/format.h"
 #include "gltensor/tflite/format.h"
+#include "saved/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -34,7 +38,19 @@ Report describe_ports(const std::vector<TensorInfo>& ports) {
   return list;
 }
 
+Report describe_saved_plan(const std::filesystem::path& file) {
+  const MappedFile mapped(file, saved::kLargestFile);
+  const compiler::PlanContents plan = saved::read_plan(mapped.bytes());
+  return {{"format", "gltplan"},
+          {"target", plan.target},
+          {"precision", plan.options.precision == Precision::fp16 ? "fp16" : "fp32"},
+          {"segments", plan.segments.size()},
+          {"inputs", describe_ports(plan.inputs)},
+          {"outputs", describe_ports(plan.outputs)}};
+}
+
 Report describe_model(const Job& job) {
+  if (is_saved_plan(job.model)) return blame(job.model.string(), [&] { return describe_saved_plan(job.model); });
   if (job.engine.member.empty()) {
     if (const std::vector<std::string> members = bundled_models(job.model); members.size() > 1)
       return {{"members", members}};

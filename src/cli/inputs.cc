@@ -10,6 +10,7 @@
 #include "core/format.h"
 #include "gltensor/onnx/format.h"
 #include "gltensor/runtime/indexing.h"
+#include "runtime/access.h"
 
 namespace gltensor::cli {
 namespace {
@@ -70,12 +71,11 @@ Shape shape_for(const TensorInfo& input, const PhotoOptions& options) {
 
 /// Floats are noise from 0 to 1, and the rest zeros, which are valid as indices.
 Tensor made_up(const Shape& shape, DataType type) {
-  HostData values(type, shape.elements());
+  if (!is_floating(type)) return Tensor::constant(shape, HostData(type, shape.elements()).span());
+  HostData values(DataType::float32, shape.elements());
   std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same for every run
-  for (std::size_t i = 0; is_floating(type) && i < values.size(); ++i) {
-    values.set(i, from_float(std::uniform_real_distribution<float>()(engine)));
-  }
-  return Tensor::constant(shape, values.span());
+  std::generate_n(values.data<float>(), values.size(), [&] { return static_cast<float>(engine()) * 0x1p-31F; });
+  return runtime::Access::constant(shape, type == values.type() ? std::move(values) : values.converted(type));
 }
 
 }  // namespace

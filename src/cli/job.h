@@ -18,8 +18,4 @@ struct LoadedJob {
   Inputs inputs;
 };
 
-/// Runs a model, and shows each pass to whoever watches.
-std::vector<Tensor> run_watched(GLContext& context, Model& model, const std::vector<Tensor>& inputs,
-                                Progress& progress);
-
 }  // namespace gltensor::cli

@@ -20,6 +20,7 @@ class CommandLine {
     app_.set_version_flag("--version", GLTENSOR_VERSION);
     add_info();
     add_explain();
+    add_compile();
     add_run();
     add_check();
     add_bench();
@@ -37,6 +38,10 @@ class CommandLine {
     }
     if (!job_.engine.precision_file.empty() || job_.engine.arithmetic == Precision::fp16)
       job_.engine.precision = Precision::fp16;
+    for (const char* flag : {"--precision", "--precision-file", "--arithmetic", "--max-memory", "--member"}) {
+      const CLI::Option* option = app_.get_subcommands()[0]->get_option_no_throw(flag);
+      if (option && !option->empty()) job_.planning_flags.emplace_back(flag);
+    }
     return chosen_();
   }
 
@@ -62,6 +67,15 @@ class CommandLine {
     return command.add_option(name, values, description)->delimiter(',');
   }
 
+  static void remove_options(CLI::App& command, std::initializer_list<const char*> names) {
+    for (const char* name : names) command.remove_option(command.get_option(name));
+  }
+
+  static void take_saved_plans(CLI::App& command) {
+    CLI::Option& model = *command.get_option("model");
+    model.description(model.get_description() + ", or a saved plan");
+  }
+
   void add_engine_options(CLI::App& command) {
     add_choice(command, "--precision", job_.engine.precision, {{"fp32", Precision::fp32}, {"fp16", Precision::fp16}},
                "How float32 tensors are stored");
@@ -78,12 +92,16 @@ class CommandLine {
         ->type_name("SIZE");
     command.add_option("--cache", job_.engine.cache, "Keep compiled shaders and tuning results in this folder")
         ->type_name("DIR");
+    command
+        .add_option("--cache-limit", job_.engine.cache_limit, "The most that its shaders may take; by default 64MiB")
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->type_name("SIZE");
   }
 
   CLI::Option* add_model(CLI::App& command) {
     command.add_option("--member", job_.engine.member, "Which model of a .task bundle, as `info` lists them")
         ->type_name("NAME");
-    return command.add_option("model", job_.model, "An ONNX or TensorFlow Lite file, or a MediaPipe bundle")
+    return command.add_option("model", job_.model, "An ONNX file, a TensorFlow Lite file or MediaPipe bundle")
         ->type_name("MODEL");
   }
 
@@ -109,6 +127,7 @@ class CommandLine {
   void add_info() {
     CLI::App& command = add("info", "Describe the GPU, or a model", [this] { return info(job_, json_); });
     add_model(command);
+    take_saved_plans(command);
     command.add_flag("--json", json_, "Print one JSON object");
   }
 
@@ -116,8 +135,7 @@ class CommandLine {
     CLI::App& command = add("explain", "Show the plan that a GPU would run, with no GPU",
                             [this] { return explain(job_, explain_, json_); });
     add_job_options(command);
-    for (const char* unused : {"--cache", "--mean", "--std", "--bgr", "--fit"})
-      command.remove_option(command.get_option(unused));
+    remove_options(command, {"--cache", "--cache-limit", "--mean", "--std", "--bgr", "--fit"});
     command.add_option("--target", explain_.target, "The output of `info --json`, or one of " + known_gpu_names())
         ->type_name("NAME|FILE")
         ->capture_default_str();
@@ -126,9 +144,23 @@ class CommandLine {
     command.add_flag("--json", json_, "Print one JSON object");
   }
 
+  void add_compile() {
+    CLI::App& command = add("compile", "Save a model's plan, which starts sooner and needs less of the library",
+                            [this] { return compile(job_, compile_); });
+    add_job_options(command);
+    remove_options(command, {"--cache-limit", "--mean", "--std", "--bgr", "--fit"});
+    command.add_option("-o,--output", compile_.file, "The file to write")->required()->type_name("FILE.gltplan");
+    command
+        .add_option("--target", compile_.target,
+                    "Not this GPU, but the output of `info --json`, or one of " + known_gpu_names())
+        ->type_name("NAME|FILE")
+        ->excludes(command.get_option("--cache")->description("Use the tuning results in this folder"));
+  }
+
   void add_run() {
     CLI::App& command = add("run", "Run a model on files", [this] { return run(job_, run_); });
     add_job_options(command);
+    take_saved_plans(command);
     command.add_option("-o,--output", run_.folder, "Write output_N.npy here")->type_name("DIR");
     command
         .add_option("--labels", run_.labels,
@@ -160,11 +192,13 @@ class CommandLine {
     tolerance->check(CLI::NonNegativeNumber);
     command.add_flag("--elementwise", check_.elementwise, "Judge each element by the rule of ONNX's own tests")
         ->excludes(tolerance);
+    command.add_flag("--saved-plan", check_.saved_plan, "Also save each model's plan, and demand the same bytes of it");
   }
 
   void add_bench() {
     CLI::App& command = add("bench", "Time a model", [this] { return bench(job_, bench_, json_); });
     add_job_options(command);
+    take_saved_plans(command);
     command.add_flag("--json", json_, "Print one JSON object");
     command.add_flag("--layers", bench_.layers, "Time each pass too");
     command.add_option("--trace", bench_.trace, "Write those times as a Chrome trace")->type_name("FILE");
@@ -196,7 +230,7 @@ class CommandLine {
     CLI::App& command = add("calibrate", "Find the few layers that must stay in float32 for fp16 to be accurate",
                             [this] { return calibrate(job_, calibrate_, json_); });
     add_job_options(command);
-    for (const char* unused : {"--precision", "--precision-file"}) command.remove_option(command.get_option(unused));
+    remove_options(command, {"--precision", "--precision-file"});
     command
         .add_option("-o,--output", calibrate_.file,
                     "Write the precision file here, and not to MODEL.precision in this folder")
@@ -214,6 +248,7 @@ class CommandLine {
   std::function<int()> chosen_;
   Job job_;
   ExplainOptions explain_;
+  CompileOptions compile_;
   RunOptions run_;
   CheckOptions check_;
   BenchOptions bench_;

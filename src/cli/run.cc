@@ -5,6 +5,7 @@
 #include "cli/labels.h"
 #include "cli/npy.h"
 #include "cli/photo.h"
+#include "cli/runnable.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "gltensor/runtime/elementwise.h"
@@ -19,9 +20,9 @@ void warn_of_unit_scale(const PhotoOptions& photo) {
 }
 
 /// The outputs as the real values that they stand for.
-std::vector<Tensor> scores_in(std::vector<Tensor> outputs, const Model& model) {
+std::vector<Tensor> scores_in(std::vector<Tensor> outputs, const std::vector<TensorInfo>& ports) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (const std::optional<Quantization>& steps = model.outputs()[i].quantization)
+    if (const std::optional<Quantization>& steps = ports[i].quantization)
       outputs[i] = (cast(outputs[i], DataType::float32) - steps->zero_point) * steps->scale;
   }
   return outputs;
@@ -67,30 +68,32 @@ int run(const Job& job, const RunOptions& options) {
   warn_of_unit_scale(job.photo);
   GLContext context = open_context(job.engine);
   Progress progress;
-  LoadedJob loaded(context, job);
+  Runnable runnable(context, job);
+  const std::vector<TensorInfo>& ports = runnable.outputs();
+  const Inputs inputs = load_inputs(&context, runnable.inputs(), job);
   for (const std::filesystem::path& folder : {options.folder, options.image.value_or("").parent_path()}) {
     if (!folder.empty()) std::filesystem::create_directories(folder);
   }
 
-  const std::vector<Tensor> outputs = run_watched(context, loaded.model, loaded.inputs.tensors, progress);
+  const std::vector<Tensor> outputs = runnable.run_watched(inputs.tensors, progress);
   context.finish();
   progress.show("saving");
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::filesystem::path path = options.folder / text("output_{}.npy", i);
     if (!options.folder.empty()) save_npy(outputs[i], path);
-    progress.print(text("{}: {} {}{}\n", escaped(loaded.model.outputs()[i].name), outputs[i].type(), outputs[i].shape(),
+    progress.print(text("{}: {} {}{}\n", escaped(ports[i].name), outputs[i].type(), outputs[i].shape(),
                         options.folder.empty() ? "" : ", in " + path.string()));
   }
   if (!labels.empty()) {
-    progress.print(blame(options.labels.string(),
-                         [&] { return top_classes(scores_in(outputs, loaded.model), labels, options.top); }));
+    progress.print(
+        blame(options.labels.string(), [&] { return top_classes(scores_in(outputs, ports), labels, options.top); }));
   }
   for (std::size_t i = 0; i < outputs.size() && labels.empty(); ++i) {
-    const std::vector<std::string>& own = loaded.model.outputs()[i].labels;
+    const std::vector<std::string>& own = ports[i].labels;
     if (!own.empty() && has_scores_for(outputs[i].shape(), own))
-      progress.print(top_classes({scores_in(outputs, loaded.model)[i]}, own, options.top));
+      progress.print(top_classes({scores_in(outputs, ports)[i]}, own, options.top));
   }
-  if (options.image) save_images(outputs, loaded.inputs, job, options, progress);
+  if (options.image) save_images(outputs, inputs, job, options, progress);
   return 0;
 }
 

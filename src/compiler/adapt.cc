@@ -35,6 +35,11 @@ class Adapter {
     constexpr double kClearWin = 0.95;
     if (compilation_.target.traits.has_few_registers) return nullptr;
     if (is_exact || (node->layer && node->layer->in_fp32)) return nullptr;
+    // A winner that was measured for the plain form stands, until this form has been tuned too.
+    const Tuning& tuning = compilation_.tuning;
+    if (tuning.is_measured && !node->signature.empty() &&
+        tuning.variant_of(node->signature).name != kVariants[0].name && !tuning.is_measured(winograd_signature(*node)))
+      return nullptr;
     return by_winograd(*node, [&](const Winograd& passes) {
       const NodePtr& products = passes[1]->inputs[0];
       return price_of({passes[0], products, passes[2]}, *node) < price_of(reductions_under(node), *node) * kClearWin;

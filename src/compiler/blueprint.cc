@@ -11,7 +11,7 @@ std::int64_t Blueprint::Pass::work() const {
 std::size_t Blueprint::gpu_bytes() const {
   std::size_t bytes = 0;
   for (const Texture& texture : textures) bytes += texture.bytes();
-  for (const Block& block : blocks) bytes += block.packing.bytes();
+  for (const Block& block : blocks) bytes += block.bytes();
   return bytes;
 }
 

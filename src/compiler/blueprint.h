@@ -8,8 +8,26 @@
 #include <vector>
 
 #include "compiler/kernel.h"
+#include "compiler/launch.h"
 
 namespace gltensor::compiler {
+
+/// What a plan knows of a tensor that it takes or gives.
+struct Port {
+  Shape shape;
+  DataType type = DataType::float32;
+};
+
+/// A texture's texels, row by row, or a uniform buffer's contents, as a saved plan has them.
+struct Packed {
+  explicit Packed(std::string_view bytes, std::shared_ptr<const void> owner = nullptr)
+      : bytes(bytes), owner(std::move(owner)) {}
+
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;  ///< Null if they are of use only while the plan is being loaded.
+  graph::Memo<runtime::Upload> uploads;
+};
+using PackedPtr = std::shared_ptr<const Packed>;
 
 struct Blueprint {
   // What a texture holds.
@@ -34,9 +52,9 @@ struct Blueprint {
   };
 
   struct Texture {
-    StorageType storage;
+    StorageType storage = StorageType::FP32;
     Extent extent;
-    std::variant<Scratch, Input, Output, Uploaded, Borrowed, Precomputed> contents;
+    std::variant<Scratch, Input, Output, Uploaded, Borrowed, Precomputed, PackedPtr> contents;
 
     [[nodiscard]] std::size_t bytes() const { return extent.texels() * storage_of(storage).texel_bytes(); }
   };
@@ -44,15 +62,18 @@ struct Blueprint {
   /// A tensor in the corner of a texture, or where its layout says.
   struct StoredTensor {
     Layout layout;
-    DataType type;
-    std::size_t texture;
+    DataType type = DataType::float32;
+    std::size_t texture = 0;
     bool holds_words = false;  ///< An output whose pairs of int32 are the int64 that was asked for.
   };
 
-  /// Weights in a uniform buffer.
+  /// Weights in a uniform buffer: some values and their packing, or else the result of that.
   struct Block {
-    graph::ValuesPtr values;
-    WeightBlock packing;
+    graph::ValuesPtr values{};
+    std::optional<WeightBlock> packing{};
+    PackedPtr packed{};
+
+    [[nodiscard]] std::size_t bytes() const { return packing ? packing->bytes() : packed->bytes.size(); }
   };
 
   /// The draws that store one tensor.
@@ -81,7 +102,7 @@ struct Blueprint {
     [[nodiscard]] std::int64_t work() const;
   };
 
-  std::vector<Shader> shaders;  ///< All different.
+  std::vector<KernelCode> shaders;  ///< All different.
   std::vector<Texture> textures;
   std::vector<StoredTensor> tensors;
   std::vector<Block> blocks;

@@ -27,6 +27,10 @@ struct Tuning {
   PlanOptions options{};
   /// The variant for a reduction's signature. Without it, each has the automatic one.
   std::function<const Variant&(const std::string& signature)> variant_of{};
+  /// Whether that was measured, and is not just the default.
+  std::function<bool(const std::string& signature)> is_measured{};
+  /// Gives the bytes that `make` gave for this key before, or else calls it. Without it, all shaders are written anew.
+  std::function<std::string(const std::string& key, const std::function<std::string()>& make)> remembered{};
 };
 
 /// Tuning in which every reduction has one variant, which must outlive it.

@@ -6,7 +6,6 @@
 #include "compiler/unrolling.h"
 #include "core/format.h"
 #include "core/integers.h"
-#include "shaders.h"
 
 namespace gltensor::compiler {
 namespace {
@@ -51,7 +50,7 @@ class LoopWriter {
   }
 
   /// Fills the loop's tags, and returns the totals.
-  Cells write(Tags& tags) {
+  Cells write(ShaderTags& tags) {
     const std::int64_t steps = product_of(blocks_);
     step_ = writer_.variable("step", steps);
     if (steps == 1 && !stage_.sums_products()) return combined({});
@@ -215,18 +214,21 @@ class LoopWriter {
 
 }  // namespace
 
-Kernel general_kernel(const graph::Stage& stage, const Placement& placement, bool long_steps,
-                      const DriverTraits& traits) {
+Kernel general_kernel(const graph::Stage& stage, const Placement& placement, bool long_steps) {
   ShaderWriter writer(stage, placement);
-  Tags tags{{"SETUP", ""}, {"STEPS", ""}, {"STEP", ""}};
+  ShaderTags tags{{"SETUP", ""}, {"STEPS", ""}, {"STEP", ""}};
   std::optional<LoopWriter> loop;
   if (stage.loop) loop.emplace(stage, *stage.loop, placement, writer, long_steps);
   const Cells totals = loop ? loop->write(tags) : Cells{};
   tags.emplace("LOOPS", tags["STEPS"].empty() ? "0" : "1");
   tags["STORE"] = writer.store(totals);
-  Kernel kernel = writer.finish(shaders::kGeneral, std::move(tags));
+  Kernel kernel = writer.finish(std::move(tags));
   kernel.steps = loop ? loop->steps() : 0;
+  return kernel;
+}
 
+std::vector<Launch> launches_for(const graph::Stage& stage, const Placement& placement, const DriverTraits& traits) {
+  std::vector<Launch> launches;
   const Layout& layout = placement.output;
   std::int64_t work = work_of_result(stage);
   if (stage.loop)
@@ -234,15 +236,14 @@ Kernel general_kernel(const graph::Stage& stage, const Placement& placement, boo
   work *= std::int64_t{kLanes} * layout.planes();
   if (placement.block) {
     for (std::int64_t bank = 0; bank < layout.tiles(); ++bank) {
-      cover_tiles(kernel.launches, layout, bank, bank + 1, work, traits.work_per_submission,
-                  placement.block->offset_of(bank));
+      cover_tiles(launches, layout, bank, bank + 1, work, traits.work_per_submission, placement.block->offset_of(bank));
     }
   } else {
     // Unused tiles are drawn too, since a page is then one draw.
     const std::int64_t tiles = std::int64_t{layout.across} * layout.down * layout.pages;
-    cover_tiles(kernel.launches, layout, 0, tiles, work, traits.work_per_submission);
+    cover_tiles(launches, layout, 0, tiles, work, traits.work_per_submission);
   }
-  return kernel;
+  return launches;
 }
 
 }  // namespace gltensor::compiler

@@ -97,16 +97,15 @@ std::string list_shaders(const Compilation& compilation, graph::Printer& printer
   std::string lines;
   for (std::size_t i = 0; i < blueprint.shaders.size(); ++i) {
     lines += text("shader {}, for {}\n", i, join(users[i]));
-    for (const auto& [tag, value] : blueprint.shaders[i].tags) {
-      if (!value.empty()) lines += text("  $({})\n", tag);
-      for_each_line(value, [&](std::string_view line) { lines += text("    {}\n", line); });
-    }
+    const std::string_view code = blueprint.shaders[i].code;
+    for_each_line(code.substr(code.rfind("void compute")),
+                  [&](std::string_view line) { lines += text("  {}\n", line); });
   }
   return lines;
 }
 
 std::string list_memory(const Compilation& compilation, graph::Printer& printer) {
-  constexpr std::array kContents{"scratch", "input", "output", "uploaded", "borrowed", "precomputed"};
+  constexpr std::array kContents{"scratch", "input", "output", "uploaded", "borrowed", "precomputed", "packed"};
   static_assert(kContents.size() == std::variant_size_v<decltype(Blueprint::Texture::contents)>);
   const Blueprint& blueprint = compilation.blueprint;
   std::vector<std::vector<std::string>> holds(blueprint.textures.size());

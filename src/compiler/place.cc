@@ -68,7 +68,7 @@ class Placer {
   std::size_t block_for(const graph::ValuesPtr& values, const WeightBlock& packing) {
     std::vector<std::size_t>& known = blocks_of_[values.get()];
     for (const std::size_t block : known) {
-      if (blueprint_.blocks[block].packing.packs_like(packing)) return block;
+      if (blueprint_.blocks[block].packing->packs_like(packing)) return block;
     }
     blueprint_.blocks.push_back({values, packing});
     return known.emplace_back(blueprint_.blocks.size() - 1);

@@ -104,8 +104,9 @@ Expr ShaderWriter::fetch(int source, const Exprs& at) {
 std::string ShaderWriter::spell_fetch(int source, const std::vector<std::string>& at) const {
   if (is_in_block(source))
     return at.size() == 1 ? text("weights[{}]", at[0]) : text("gt_half_weights(weights[{}], {})", at[0], at[1]);
-  return text("{}(TEXTURE_LOAD(source{}, ivec{}({})))", is_byte(stage_.sources[source]->type) ? "gt_to_bytes" : "",
-              source, at.size(), join(at));
+  const int input = placement_.block && placement_.block->source() < source ? source - 1 : source;
+  const std::string load = text("LOAD_{}(ivec{}({}))", input, at.size(), join(at));
+  return is_byte(stage_.sources[source]->type) ? text("gt_to_bytes({})", load) : load;
 }
 
 Lanes ShaderWriter::filled(const Cell& cell, int plane) {
@@ -159,30 +160,32 @@ std::string ShaderWriter::store(const std::vector<Cell>& totals) {
   std::string code;
   for (std::size_t plane = 0; plane < results.size(); ++plane) {
     const std::string value = statements_.vector(results[plane]);
-    code += statements_.take() +
-            text("result{} = TEXTURE_STORE({}({}));\n", plane, is_byte(type) ? "gt_from_bytes" : "", value);
+    code +=
+        statements_.take() + text("result{} = {};\n", plane, is_byte(type) ? text("gt_from_bytes({})", value) : value);
   }
   return code;
 }
 
-Kernel ShaderWriter::finish(std::string_view source, Tags tags) const {
-  Kernel kernel{{std::string(source), std::move(tags)}, statements_.constants()};
-  const Corner corner = placement_.output.corner.value_or(Corner{});
-  kernel.shader.tags["CORNER"] = text("{}, {}", marked(corner.x), marked(corner.y));
-  std::string& declarations = kernel.shader.tags["DECLARATIONS"];
+Kernel ShaderWriter::finish(ShaderTags tags) const {
+  const Layout& output = placement_.output;
+  Kernel kernel{
+      std::move(tags), {.first_output = output.first_layer(), .outputs = output.planes()}, statements_.constants()};
+  const Corner corner = output.corner.value_or(Corner{});
+  kernel.tags["CORNER"] = text("{}, {}", marked(corner.x), marked(corner.y));
+  std::string& declarations = kernel.tags["DECLARATIONS"];
   const std::vector<std::string>& functions = builder_.formula().functions;
   for (std::size_t i = 0; i < functions.size(); ++i) declarations += text("float user{}{}\n", i, functions[i]);
   for (int i = 0; i < count_of(stage_.sources); ++i) {
-    if (!is_in_block(i))
-      declarations += text("{}TEXTURE_INPUT(source{});\n", statements_.takes_as_halves(i) ? "mediump " : "", i);
+    if (!is_in_block(i)) kernel.shader.half_inputs.push_back(statements_.takes_as_halves(i));
   }
   if (placement_.block) {
+    constexpr std::size_t kElementBytes = 16;
     const bool in_halves = placement_.block->holds_halves();
-    declarations += text("layout(std140) uniform Weights {{ {} weights[{}]; }};\n", in_halves ? "uvec4" : "vec4",
-                         placement_.block->vectors() / (in_halves ? 2 : 1));
+    const std::int64_t elements = placement_.block->vectors() / (in_halves ? 2 : 1);
+    declarations +=
+        text("layout(std140) uniform Weights {{ {} weights[{}]; }};\n", in_halves ? "uvec4" : "vec4", elements);
+    kernel.shader.block_bytes = elements * kElementBytes;
   }
-  for (int i = 0; i < placement_.output.planes(); ++i)
-    declarations += text("TEXTURE_OUTPUT({}, result{});\n", placement_.output.first_layer() + i, i);
   return kernel;
 }
 

@@ -38,7 +38,7 @@ class ShaderWriter {
   /// Computes the stage's result from the totals of each member, and stores it.
   std::string store(const std::vector<Cell>& totals);
   /// The kernel, with the tags and constants that all kernels have. Call it last.
-  Kernel finish(std::string_view source, Tags tags) const;
+  Kernel finish(ShaderTags tags) const;
 
  private:
   /// A term, and the values of the totals and the variables that it depends on.

@@ -35,14 +35,12 @@ struct Member {
 
 void fill(Kernel& kernel, const std::vector<std::string>& spellings, const std::string& sizes) {
   auto next = spellings.begin();
-  for (auto& [tag, code] : kernel.shader.tags) {
+  for (auto& [tag, code] : kernel.tags) {
     if (tag != kDeclarations) code = with_marks(code, [&](std::int64_t /*value*/) { return *next++; });
   }
-  kernel.shader.tags["SIZES"] = sizes;
+  kernel.tags["SIZES"] = sizes;
   kernel.constants.resize(round_up(count_of(kernel.constants), kLanes));
-  if (!kernel.constants.empty()) {
-    kernel.shader.tags[kDeclarations] += text("uniform uvec4 constants[{}];\n", kernel.constants.size() / kLanes);
-  }
+  kernel.shader.constant_vectors = count_of(kernel.constants) / kLanes;
 }
 
 void share(std::span<const Member> group) {
@@ -85,8 +83,8 @@ void share_programs(std::span<Kernel> kernels) {
       member.numbers.push_back(value);
       return "#";
     };
-    std::string skeleton = kernel.shader.source;
-    for (const auto& [tag, code] : kernel.shader.tags)
+    std::string skeleton = kernel.shader.key();
+    for (const auto& [tag, code] : kernel.tags)
       skeleton += (tag == kDeclarations ? code : with_marks(code, collect)) + '$';
     groups[skeleton].push_back(std::move(member));
   }

@@ -195,7 +195,9 @@ class Tiler {
       const auto input = std::make_shared<Node>("input", Shape(box.size), leaf->type, graph::Placeholder{});
       input->device = leaf->device;
       input->keeps_fp32 = leaf->keeps_fp32 || leaf->is_constant();
-      made.tile.feeds.push_back({leaf, box});
+      const auto whole = std::find(graph_.inputs.begin(), graph_.inputs.end(), leaf);
+      if (whole == graph_.inputs.end()) made.tile.feeds.push_back({std::nullopt, leaf, box});
+      if (whole != graph_.inputs.end()) made.tile.feeds.push_back({whole - graph_.inputs.begin(), nullptr, box});
       return made.graph.inputs.emplace_back(input);
     };
     graph::Part part = part_of(outputs_, made.tile.outputs, {is_leaf, supply});
@@ -205,7 +207,8 @@ class Tiler {
   }
 
   std::optional<Tiling> tile(const Grid& grid) {
-    Tiling tiling{graph_.inputs, outputs_, {}};
+    Tiling tiling;
+    for (const NodePtr& output : outputs_) tiling.outputs.push_back({output->shape, output->type});
     std::vector<std::vector<graph::Part::Step>> steps;  // of each kind
     const auto [rows, columns] = grid.counts();
     const std::int64_t middle = middle_of(grid)[0] * columns + middle_of(grid)[1];

@@ -12,7 +12,8 @@ namespace gltensor::compiler {
 struct Tiling {
   /// What one input of a tile holds.
   struct Feed {
-    graph::NodePtr leaf;  ///< An input of the whole graph, or a tensor that depends on none.
+    std::optional<std::size_t> input;  ///< Of the whole graph.
+    graph::NodePtr leaf;               ///< Or else a tensor that depends on none.
     graph::Box box;
   };
 
@@ -23,13 +24,12 @@ struct Tiling {
 
   /// Tiles that are computed alike. A network has nine kinds at most: the corners, the edges and the inside.
   struct Kind {
-    Graph graph;
+    Graph graph;  ///< A saved plan has none.
     Blueprint blueprint;
     std::vector<Tile> tiles;
   };
 
-  std::vector<graph::NodePtr> inputs;
-  std::vector<graph::NodePtr> outputs;
+  std::vector<Port> outputs;
   std::vector<Kind> kinds;  ///< The middle tile's first.
   /// Whether there is room to join the tiles' results on the GPU. If not, they go to the host.
   bool joins_on_gpu = false;

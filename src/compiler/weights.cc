@@ -9,11 +9,6 @@
 namespace gltensor::compiler {
 namespace {
 
-// Blocks come in two sizes, so that layers can share programs. Larger ones exist, but are not in the fast memory that
-// makes them worth using.
-constexpr std::int64_t kSmallBlock = 32768;
-constexpr std::int64_t kLargeBlock = 65536;
-
 /// Nothing unless the load is in the loop, and one of its coordinates is the output's along its lanes.
 std::optional<Weights> as_weights(const graph::Stage& stage, const graph::Term& load) {
   if ((load.variables & graph::kLoopVariables) == 0 || stage.blocking.lanes < 0) return std::nullopt;
@@ -48,38 +43,6 @@ std::optional<Weights> find_weights(const graph::Stage& stage) {
   return std::nullopt;
 }
 
-WeightBlock::WeightBlock(const Weights& weights, const Shape& shape, int slices, bool in_halves,
-                         const Capabilities& capabilities)
-    : weights_(weights),
-      shape_(shape),
-      slices_(slices),
-      in_halves_(in_halves),
-      axes_(shape.rank()),
-      bank_vectors_(slices) {
-  std::vector<int> loops;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (axis != weights.lane_axis) loops.push_back(axis);
-  }
-  axes_[loops.back()].run = shape[loops.back()];
-  axes_[loops.front()].run = std::min<std::int64_t>(shape[loops.front()], kLanes);
-  std::reverse(loops.begin(), loops.end());
-  for (const int axis : loops) axes_[axis].within = std::exchange(bank_vectors_, bank_vectors_ * axes_[axis].run);
-  for (const int axis : loops) {
-    axes_[axis].across = std::exchange(bank_vectors_, bank_vectors_ * ceil_div(shape[axis], axes_[axis].run));
-  }
-  bank_vectors_ =
-      round_up(bank_vectors_, ceil_div(std::max(capabilities.uniform_offset_alignment, 16), vector_bytes()));
-  const std::int64_t wanted = bank_vectors_ * vector_bytes() > kSmallBlock ? kLargeBlock : kSmallBlock;
-  vectors_ = std::min<std::int64_t>(wanted, capabilities.max_uniform_block_size) / vector_bytes();
-}
-
-std::size_t WeightBlock::bytes() const {
-  // The last bank's block is as long as the shader declares.
-  return offset_of(ceil_div(shape_[lane_axis()], std::int64_t{kLanes} * slices_) - 1) + vectors_ * vector_bytes();
-}
-
-std::size_t WeightBlock::offset_of(std::int64_t bank) const { return bank * bank_vectors_ * vector_bytes(); }
-
 graph::Expr WeightBlock::index_of(const graph::Exprs& at) const {
   graph::Expr index = remainder(quotient(at[lane_axis()], kLanes), slices_);
   for (int axis = 0; axis < shape_.rank(); ++axis) {
@@ -89,18 +52,6 @@ graph::Expr WeightBlock::index_of(const graph::Exprs& at) const {
     index = index + runs * across + remainder(at[axis], run) * within;
   }
   return index;
-}
-
-std::vector<float> WeightBlock::pack(const float* values) const {
-  const auto offset = [&](int axis, std::int64_t c) {
-    const auto& [run, within, across] = axes_[axis];
-    const std::int64_t slice = c / kLanes;
-    return axis == lane_axis() ? (slice / slices_ * bank_vectors_ + slice % slices_) * kLanes + c % kLanes
-                               : (c / run * across + c % run * within) * kLanes;
-  };
-  std::vector<float> packed(bytes() / vector_bytes() * kLanes);
-  for_each_place(shape_, offset, [&](std::int64_t place) { packed[place] = *values++; });
-  return packed;
 }
 
 std::optional<WeightBlock> plan_block(const graph::Stage& stage, int slices, bool in_halves,

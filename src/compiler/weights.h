@@ -62,10 +62,15 @@ class WeightBlock {
   [[nodiscard]] std::size_t offset_of(std::int64_t bank) const;
   /// The vector that holds an element, in its bank's block.
   [[nodiscard]] graph::Expr index_of(const graph::Exprs& at) const;
-  /// The buffer's contents as floats, from row-major values.
-  [[nodiscard]] std::vector<float> pack(const float* values) const;
+  /// Gives `use` the place of each element in the buffer, in row-major order and counted in values.
+  template <class Use>
+  void for_each_place(const Use& use) const {
+    compiler::for_each_place(
+        shape_, [this](int axis, std::int64_t c) { return place_of(axis, c); }, use);
+  }
 
  private:
+  [[nodiscard]] std::int64_t place_of(int axis, std::int64_t c) const;
   [[nodiscard]] std::int64_t vector_bytes() const {
     return static_cast<std::int64_t>(kLanes * (in_halves_ ? sizeof(half) : sizeof(float)));
   }

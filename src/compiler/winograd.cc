@@ -218,8 +218,8 @@ class Maker {
              weight;
     };
     const NodePtr sums =
-        placed(graph::reduce({original_.name, shape, DataType::float32, false, "winograd " + original_.signature},
-                             Op::add, {x_->shape[1]}, product, {.lanes = 1, .planes = 0, .is_dense = true}));
+        placed(graph::reduce({original_.name, shape, DataType::float32, false, winograd_signature(original_)}, Op::add,
+                             {x_->shape[1]}, product, {.lanes = 1, .planes = 0, .is_dense = true}));
     return placed(graph::map({original_.name, shape, DataType::float32}, [&](Recorder& recorder, const Exprs& at) {
       return overflowing(recorder.load(sums, at));
     }));

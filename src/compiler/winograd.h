@@ -18,4 +18,7 @@ using Winograd = std::array<graph::NodePtr, 3>;
 /// The result's node, if `node` is a convolution that can be done this way and `is_better` says that it should be.
 graph::NodePtr by_winograd(const graph::Node& node, const std::function<bool(const Winograd&)>& is_better);
 
+/// That of the products which stand for a convolution.
+inline std::string winograd_signature(const graph::Node& convolution) { return "winograd " + convolution.signature; }
+
 }  // namespace gltensor::compiler

@@ -3,48 +3,55 @@
 
 #include "compiler/compilation.h"
 #include "compiler/general.h"
+#include "compiler/kernel_library.h"
+#include "compiler/shader_set.h"
 #include "compiler/sharing.h"
-#include "core/format.h"
+#include "shaders.h"
 
 namespace gltensor::compiler {
 namespace {
 
+KernelJob job_for(const Compilation& compilation, const graph::Stage& stage, const Method& method) {
+  Placement placement{
+      {}, compilation.layouts.at(stage.output.get()), method.block, compilation.multiplies_halves(stage)};
+  for (const graph::NodePtr& source : stage.sources) placement.sources.push_back(compilation.layouts.at(source.get()));
+  if (method.block) placement.sources[method.block->source()].lane_axis = method.block->lane_axis();
+  return {&stage, std::move(placement), method.long_steps};
+}
+
 /// Writes a kernel once for all the stages that are alike, as a network's repeated blocks are.
-class KernelWriter {
- public:
-  explicit KernelWriter(const Compilation& compilation) : compilation_(compilation) {}
-
-  void add(const graph::Stage& stage, const Method& method) {
-    Job job{&stage,
-            {{}, compilation_.layouts.at(stage.output.get()), method.block, compilation_.multiplies_halves(stage)},
-            method.long_steps,
-            kernels_.size()};
-    std::vector<Layout>& sources = job.placement.sources;
-    for (const graph::NodePtr& source : stage.sources) sources.push_back(compilation_.layouts.at(source.get()));
-    if (method.block) sources[method.block->source()].lane_axis = method.block->lane_axis();
-
-    Job& last = jobs_[text("{} {} {}", stage.output->shape, stage.formula.terms.size(), stage.signature)];
-    const bool is_known = last.stage && last.placement == job.placement && last.long_steps == job.long_steps &&
-                          last.stage->computes_like(stage);
-    kernels_.push_back(is_known ? Kernel(kernels_[last.kernel])
-                                : general_kernel(stage, job.placement, job.long_steps, compilation_.target.traits));
-    last = std::move(job);
+std::vector<Kernel> kernels_for(std::span<const KernelJob> jobs) {
+  std::vector<Kernel> kernels;
+  std::unordered_map<std::string, std::size_t> firsts;
+  for (const KernelJob& job : jobs) {
+    const auto [first, is_new] = firsts.try_emplace(ShaderSet::key_for({&job, 1}), kernels.size());
+    kernels.push_back(is_new ? general_kernel(*job.stage, job.placement, job.long_steps)
+                             : Kernel(kernels[first->second]));
   }
+  return kernels;
+}
 
-  std::vector<Kernel> take() { return std::move(kernels_); }
+ShaderSet write_set(std::span<const KernelJob> jobs) {
+  std::vector<Kernel> kernels = kernels_for(jobs);
+  share_programs(kernels);
+  ShaderSet set;
+  std::unordered_map<std::string, std::size_t> numbers;
+  for (Kernel& kernel : kernels) {
+    kernel.shader.code = filled_in(shaders::kGeneral, kernel.tags);
+    const auto [number, is_new] = numbers.try_emplace(kernel.shader.key(), set.shaders.size());
+    if (is_new) set.shaders.push_back(with_library(std::move(kernel.shader)));
+    set.uses.push_back({number->second, std::move(kernel.constants), kernel.steps});
+  }
+  return set;
+}
 
- private:
-  struct Job {
-    const graph::Stage* stage = nullptr;
-    Placement placement;
-    bool long_steps = false;
-    std::size_t kernel = 0;
-  };
-
-  const Compilation& compilation_;
-  std::vector<Kernel> kernels_;
-  std::unordered_map<std::string, Job> jobs_;  // the latest of each kind
-};
+/// Writing is half of the compiler's time. A graph that runs once is not worth a file, since its numbers are in the
+/// key.
+ShaderSet set_for(const Compilation& compilation, std::span<const KernelJob> jobs) {
+  const auto& remembered = compilation.tuning.remembered;
+  if (!remembered || !compilation.graph.repeated) return write_set(jobs);
+  return ShaderSet::from_bytes(remembered(ShaderSet::key_for(jobs), [&] { return write_set(jobs).bytes(); }));
+}
 
 Blueprint::Pass filter_pass(const graph::Stage& stage, const Layout& output) {
   constexpr std::int64_t kGuessedWork = 64;  // for each texel
@@ -59,29 +66,28 @@ Blueprint::Pass filter_pass(const graph::Stage& stage, const Layout& output) {
 
 void write_shaders(Compilation& compilation) {
   const std::vector<graph::Stage>& stages = compilation.stages;
-  KernelWriter writer(compilation);
+  std::vector<KernelJob> jobs;
   for (std::size_t i = 0; i < stages.size(); ++i) {
-    if (!stages[i].output->as<graph::UserFilter>()) writer.add(stages[i], compilation.methods[i]);
+    if (!stages[i].output->as<graph::UserFilter>())
+      jobs.push_back(job_for(compilation, stages[i], compilation.methods[i]));
   }
-  std::vector<Kernel> kernels = writer.take();
-  share_programs(kernels);
+  ShaderSet set = set_for(compilation, jobs);
 
   Blueprint& blueprint = compilation.blueprint;
-  std::unordered_map<std::string, std::size_t> numbers;
-  auto next = kernels.begin();
+  blueprint.shaders = std::move(set.shaders);
+  std::size_t next = 0;
   for (std::size_t i = 0; i < stages.size(); ++i) {
     const graph::Stage& stage = stages[i];
     if (stage.output->as<graph::UserFilter>()) {
       blueprint.passes.push_back(filter_pass(stage, compilation.layouts.at(stage.output.get())));
       continue;
     }
-    Kernel& kernel = *next++;
-    const auto [number, is_new] = numbers.try_emplace(kernel.shader.key(), blueprint.shaders.size());
-    if (is_new) blueprint.shaders.push_back(std::move(kernel.shader));
+    const Placement& placement = jobs[next].placement;
+    ShaderSet::Use& use = set.uses.at(next++);
     blueprint.passes.push_back(
-        {.shader = number->second,
-         .constants = std::move(kernel.constants),
-         .launches = std::move(kernel.launches),
+        {.shader = use.shader,
+         .constants = std::move(use.constants),
+         .launches = launches_for(stage, placement, compilation.target.traits),
          .follows_barrier = compilation.methods[i].follows_barrier,
          .time = compilation.methods[i].estimate.time,
          .name = stage.name(),
@@ -89,7 +95,7 @@ void write_shaders(Compilation& compilation) {
          .signature = stage.signature,
          .variant = std::string(stage.loop && !stage.loop->needed ? compilation.variants[i]->name : ""),
          .long_steps = compilation.methods[i].long_steps,
-         .steps = kernel.steps,
+         .steps = use.steps,
          .operations = stage.operations(),
          .stop = stage.stop});
   }

@@ -50,6 +50,11 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
   return read_from(file, 0, size);
 }
 
+std::filesystem::path unused_name_in(const std::filesystem::path& folder) {
+  std::random_device random;
+  return folder / text("{:08x}{:08x}.tmp", random(), random());
+}
+
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
   namespace fs = std::filesystem;
   std::error_code error;
@@ -57,8 +62,7 @@ void write_file(const std::filesystem::path& path, std::initializer_list<std::st
   // A pipe or a device cannot be replaced.
   if (exists(old) && !is_regular_file(old)) return write_in_place(path, parts);
   const fs::path target = exists(old) ? fs::canonical(path, error) : path;
-  std::random_device random;
-  const fs::path draft = target.parent_path() / text("{:08x}{:08x}.tmp", random(), random());
+  const fs::path draft = unused_name_in(target.parent_path());
   try {
     write_in_place(draft, parts);
     if (exists(old)) fs::permissions(draft, old.permissions(), error);
@@ -81,7 +85,7 @@ void refuse_known_formats(std::string_view bytes, std::string_view expected) {
     std::string_view mark;
     std::string_view format;
   };
-  constexpr std::array<Signature, 17> kSignatures{{
+  constexpr std::array<Signature, 18> kSignatures{{
       {0, "PK\3\4", "a zip archive, as PyTorch, Keras and .npz files are"},
       {0, "\x80\2", "a Python pickle"},
       {0, "\x80\4", "a Python pickle"},
@@ -89,6 +93,7 @@ void refuse_known_formats(std::string_view bytes, std::string_view expected) {
       {0, "\x89HDF", "an HDF5 file"},
       {0, "GGUF", "a GGUF model"},
       {4, "TFL3", "a TensorFlow Lite model"},
+      {4, "GLTP", "a saved plan"},
       {4, "ORTM", "a model in ONNX Runtime's own format"},
       {8, "{\"", "a safetensors file"},
       {0, "\x93NUMPY", "a NumPy array"},

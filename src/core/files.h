@@ -14,6 +14,24 @@ std::string read_part(const std::filesystem::path& path, std::uint64_t offset, s
 /// Throws `limit_exceeded` for a file of more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 
+/// A file's bytes with no copy made. It throws as `read_file` does. Hold it only while loading: the system ends a
+/// process that reads a part which another has cut off the file meanwhile.
+class MappedFile {
+ public:
+  MappedFile(const std::filesystem::path& path, std::uint64_t most_bytes);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  [[nodiscard]] std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
+
+ private:
+  void* start_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// A random one, which ends in ".tmp".
+std::filesystem::path unused_name_in(const std::filesystem::path& folder);
 /// Writes beside the file and then renames, so that a failure keeps the old one, and no other process sees half of it.
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 

@@ -1,4 +1,7 @@
 #define FMT_HEADER_ONLY
+// Nothing here is formatted by a locale, or is that wide.
+#define FMT_STATIC_THOUSANDS_SEPARATOR ','
+#define FMT_USE_LONG_DOUBLE 0
 #include "core/format.h"
 
 #include <fmt/format.h>
@@ -7,6 +10,10 @@ namespace gltensor {
 
 std::string format_packed(fmt::string_view pattern, fmt::format_args arguments) {
   return fmt::vformat(pattern, arguments);
+}
+
+void fail_packed(ErrorCode code, fmt::string_view pattern, fmt::format_args arguments) {
+  throw Error(code, format_packed(pattern, arguments));
 }
 
 std::string escaped(std::string_view name) {

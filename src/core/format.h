@@ -10,6 +10,7 @@
   }
 // fmt's own assertions print and abort.
 #define FMT_ASSERT(condition, message) static_cast<void>(0)
+#define FMT_USE_INT128 0
 #include <fmt/core.h>
 
 #include <string>
@@ -21,6 +22,7 @@
 namespace gltensor {
 
 std::string format_packed(fmt::string_view pattern, fmt::format_args arguments);
+[[noreturn]] void fail_packed(ErrorCode code, fmt::string_view pattern, fmt::format_args arguments);
 
 /// Our own types are formatted through their `to_string`.
 template <class T>
@@ -32,19 +34,22 @@ decltype(auto) printable(const T& value) {
   }
 }
 
+template <class T>
+const T& as_lvalue(const T& value) {
+  return value;
+}
+
 template <class... Args>
 using Pattern = fmt::format_string<std::remove_cvref_t<decltype(printable(std::declval<const Args&>()))>...>;
 
 template <class... Args>
 std::string text(Pattern<Args...> pattern, const Args&... arguments) {
-  return [&](const auto&... values) {
-    return format_packed(pattern, fmt::make_format_args(values...));
-  }(printable(arguments)...);
+  return format_packed(pattern, fmt::make_format_args(as_lvalue(printable(arguments))...));
 }
 
 template <class... Args>
 [[noreturn]] void fail(ErrorCode code, Pattern<Args...> pattern, const Args&... arguments) {
-  throw Error(code, text<Args...>(pattern, arguments...));
+  fail_packed(code, pattern, fmt::make_format_args(as_lvalue(printable(arguments))...));
 }
 
 template <class Range>

@@ -6,6 +6,7 @@
 #include "core/format.h"
 
 #if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
 #include <immintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
@@ -40,8 +41,19 @@ std::uint32_t widen_magnitude(std::uint32_t bits) {
 // Each convert_blocks does as many whole vectors as there are, and returns how many values that was.
 #if defined(__x86_64__) || defined(__i386__)
 
-// Every processor with AVX2 has F16C, which older compilers cannot ask about.
-bool has_vector_conversion() { return __builtin_cpu_supports("avx2"); }
+// The system must also save the wide registers, which bits 1 and 2 of its own register say.
+__attribute__((target("xsave"))) bool has_f16c() {
+  constexpr unsigned kNeeded = bit_F16C | bit_AVX | bit_OSXSAVE;
+  unsigned features = 0;
+  unsigned unused = 0;
+  return __get_cpuid(1, &unused, &unused, &features, &unused) != 0 && (features & kNeeded) == kNeeded &&
+         (_xgetbv(0) & 6) == 6;
+}
+
+bool has_vector_conversion() {
+  static const bool answer = has_f16c();
+  return answer;
+}
 
 __attribute__((target("avx,f16c"))) std::size_t convert_blocks(const float* from, half* to, std::size_t count) {
   std::size_t i = 0;

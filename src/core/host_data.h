@@ -24,6 +24,20 @@ void with_element(DataType type, const Visit& visit) {
   }
 }
 
+/// As `std::count_if`, in runs of a fixed length, which compilers make vector code of even at -O2.
+template <class T, class Test>
+std::size_t count_in(std::span<const T> values, const Test& test) {
+  constexpr std::size_t kRun = 64;
+  std::size_t count = 0;
+  for (; values.size() >= kRun; values = values.subspan(kRun)) {
+    std::uint32_t found = 0;
+    for (std::size_t i = 0; i < kRun; ++i) found += test(values[i]) ? 1 : 0;
+    count += found;
+  }
+  for (const T& value : values) count += test(value) ? 1 : 0;
+  return count;
+}
+
 /// Row-major elements in host memory.
 class HostData {
  public:

@@ -17,7 +17,8 @@ model::Network network_in(std::string_view bytes, const ModelOptions& options, c
 
 Model Model::load(const std::filesystem::path& file, const ModelOptions& options) {
   model::Network network = blame(file.string(), [&] {
-    const std::string bytes = read_file(file, model::Limits().file_bytes);
+    const MappedFile mapped(file, model::Limits().file_bytes);
+    const std::string_view bytes = mapped.bytes();
     if (!options.data_folder.empty()) return network_in(bytes, options, {options.data_folder});
     std::error_code ignored;
     return network_in(bytes, options,

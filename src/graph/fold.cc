@@ -162,9 +162,55 @@ void for_each_block(const Node& node, const std::vector<Operand>& sources, const
   }
 }
 
+/// How far apart in its source the neighbours along each axis are, if a node only reorders its source's axes.
+std::optional<Sizes> source_strides(const Node& node, const std::vector<Operand>& sources) {
+  const Term& root = node.formula()[node.root()];
+  if (!node.as<Map>() || root.op != Op::load || sources[root.value].values->type() != node.type) return std::nullopt;
+  const Shape& shape = sources[root.value].shape;
+  Sizes strides(node.shape.rank());
+  std::int64_t stride = 1;
+  for (int axis = shape.rank(); axis-- > 0; stride *= shape[axis]) {
+    const Term& at = node.formula()[root.operands[axis]];
+    if (shape[axis] == 1) continue;
+    if (at.op != Op::variable || node.shape[static_cast<int>(at.value)] > shape[axis]) return std::nullopt;
+    strides[at.value] += stride;
+  }
+  return strides;
+}
+
+/// Several rows at a time, so that a transposition uses the whole of each cache line that it reads.
+template <class T>
+void copy_strided(const T* from, const Shape& shape, const Sizes& strides, T* to) {
+  constexpr std::int64_t kRows = 16;
+  const std::int64_t length = shape[-1];
+  const std::int64_t step = strides.back();
+  for (std::int64_t first = 0, rows = shape.elements() / length; first < rows; first += kRows) {
+    const std::int64_t count = std::min(kRows, rows - first);
+    std::array<std::int64_t, kRows> starts{};
+    for (std::int64_t i = 0; i < count; ++i) {
+      std::int64_t rest = first + i;
+      for (int axis = shape.rank() - 1; axis-- > 0; rest /= shape[axis])
+        starts[i] += rest % shape[axis] * strides[axis];
+    }
+    for (std::int64_t column = 0; column < length; column += kRows) {
+      const std::int64_t end = std::min(column + kRows, length);
+      for (std::int64_t i = 0; i < count; ++i) {
+        for (std::int64_t k = column; k < end; ++k) to[(first + i) * length + k] = from[starts[i] + k * step];
+      }
+    }
+  }
+}
+
 ValuesPtr compute_node(const Node& node, const std::vector<Operand>& sources) {
   if (node.is(Map::Form::reshape)) return sources[0].values;
   auto result = std::make_shared<Values>(node.type, node.shape.elements());
+  if (const std::optional<Sizes> strides = source_strides(node, sources); strides && result->size() > 1) {
+    const Values& source = *sources[node.formula()[node.root()].value].values;
+    with_element(node.type, [&]<class T>(T /*element*/) {
+      copy_strided(source.data<T>(), node.shape, *strides, result->data<T>());
+    });
+    return result;
+  }
   const auto* reduce = node.as<Reduce>();
   if (!reduce) {
     for_each_block(node, sources,

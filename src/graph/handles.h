@@ -10,9 +10,12 @@ namespace compiler {
 struct Layout;
 }
 namespace runtime {
+class Evaluator;
 struct FilterCall;
 struct Resident;
 struct Upload;
+
+const Evaluator& evaluator();
 }  // namespace runtime
 
 }  // namespace gltensor

@@ -8,17 +8,25 @@
 
 namespace gltensor::graph {
 
-void IndexBounds::check(const HostData& values) const {
-  for (std::size_t i = 0; i < values.size(); ++i) {
+Shape shape_of_words(const Shape& shape) {
+  Sizes sizes = shape.rank() == 0 ? Sizes{1} : sizes_of(shape);
+  sizes.back() *= 2;
+  return blame("an int64 tensor, in two words", [&] { return Shape(sizes); });
+}
+
+void check_indices(const HostData& indices, const Sizes& sizes) {
+  for (std::size_t i = 0; i < indices.size(); ++i) {
     const std::int64_t size = sizes[i % sizes.size()];
-    if (const Scalar index = values.get(i); index < -size || index >= size) {
+    if (const Scalar index = indices.get(i); index < -size || index >= size) {
       fail(ErrorCode::invalid_argument, "index {} is outside an axis of size {}", index, size);
     }
   }
 }
 
-Node::Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs)
-    : name(name),
+Node::Node(const runtime::Evaluator* evaluator, std::string_view name, const Shape& shape, DataType type,
+           Primitive primitive, std::vector<NodePtr> inputs)
+    : evaluator(evaluator),
+      name(name),
       shape(shape),
       type(type),
       primitive(std::move(primitive)),
@@ -53,7 +61,7 @@ std::optional<int> Node::number_of(const NodePtr& input) const {
 }
 
 std::shared_ptr<Node> Node::with_inputs(std::vector<NodePtr> others) const {
-  auto copy = std::make_shared<Node>(name, shape, type, primitive, std::move(others));
+  auto copy = std::make_shared<Node>(evaluator, name, shape, type, primitive, std::move(others));
   copy->meaning = meaning;
   copy->stand_in_for(*this);
   copy->fits_halves = fits_halves;
@@ -73,6 +81,19 @@ void Node::stand_in_for(const Node& original) {
   varies = original.varies;
   layer = original.layer;
 }
+
+NodePtr constant(const Shape& shape, ValuesPtr values) {
+  const DataType type = values->type();
+  return std::make_shared<Node>(nullptr, "constant", shape, type, Data{std::move(values)});
+}
+
+std::shared_ptr<Node> data_on(std::shared_ptr<gl::Device> device, const Shape& shape, DataType type, Data data) {
+  auto node = std::make_shared<Node>(nullptr, "data", shape, type, std::move(data));
+  node->move_to(std::move(device));
+  return node;
+}
+
+const NodePtr& without_reshape(const NodePtr& node) { return node->is(Map::Form::reshape) ? node->inputs[0] : node; }
 
 std::vector<NodePtr> sorted(const std::vector<NodePtr>& roots,
                             const std::function<std::vector<NodePtr>(const Node&)>& inputs_of) {

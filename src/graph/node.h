@@ -23,6 +23,8 @@ using Sizes = std::vector<std::int64_t>;
 inline Sizes sizes_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 /// Not every libc++ makes a span of a range.
 inline std::span<const std::int64_t> span_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
+/// That of an int64 tensor as int32: each element's low word, and then its high word.
+Shape shape_of_words(const Shape& shape);
 
 /// A plan's input.
 struct Placeholder {};
@@ -39,10 +41,10 @@ struct Data {
 struct IndexBounds {
   const Node* indices;
   Sizes sizes;
-
-  /// Throws `invalid_argument` for one that is out of range.
-  void check(const HostData& values) const;
 };
+
+/// Throws `invalid_argument` for one that is out of range.
+void check_indices(const HostData& indices, const Sizes& sizes);
 
 /// The axes of a result along which neighbours share the most loads, or -1.
 struct Blocking {
@@ -139,6 +141,9 @@ struct Node {
 
   /// Throws `wrong_context` if the inputs belong to different contexts.
   Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs = {});
+  /// The same for code that must not bring in the compiler. Data needs no evaluator.
+  Node(const runtime::Evaluator* evaluator, std::string_view name, const Shape& shape, DataType type,
+       Primitive primitive, std::vector<NodePtr> inputs = {});
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
@@ -165,6 +170,7 @@ struct Node {
   /// Has it computed where and when `original` would have been, as part of the same layer.
   void stand_in_for(const Node& original);
 
+  const runtime::Evaluator* evaluator;
   std::string_view name;  ///< The operator's, for reports. It is a string literal.
   Shape shape;
   DataType type;
@@ -187,6 +193,12 @@ struct Node {
   Memo<Values> folded{};
   Memo<ScaledWeights> scaled{};
 };
+
+NodePtr constant(const Shape& shape, ValuesPtr values);
+/// Data that belongs to a device.
+std::shared_ptr<Node> data_on(std::shared_ptr<gl::Device> device, const Shape& shape, DataType type, Data data);
+/// The node that this one only reshapes, or itself.
+const NodePtr& without_reshape(const NodePtr& node);
 
 /// The nodes that `roots` need, each after its inputs, with no recursion.
 std::vector<NodePtr> sorted(const std::vector<NodePtr>& roots,

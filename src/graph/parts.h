@@ -4,18 +4,9 @@
 #include <functional>
 #include <vector>
 
-#include "graph/node.h"
+#include "graph/box.h"
 
 namespace gltensor::graph {
-
-/// Some elements of a tensor: a run of them along each axis.
-struct Box {
-  Sizes start;
-  Sizes size;
-
-  static Box all_of(const Shape& shape) { return {Sizes(shape.rank()), sizes_of(shape)}; }
-  bool operator==(const Box&) const = default;
-};
 
 struct Part {
   /// What one of its nodes computes.
@@ -46,8 +37,5 @@ Part part_of(const std::vector<NodePtr>& outputs, const std::vector<Box>& boxes,
 NodePtr cropped(const NodePtr& node, const Box& box);
 /// Tensors one after another along an axis.
 NodePtr joined(const std::vector<NodePtr>& parts, int axis);
-/// Row-major values for a box of a tensor of `shape`, from those of the whole, and the other way.
-HostData values_in(const HostData& whole, const Shape& shape, const Box& box);
-void put_values(const HostData& part, const Box& box, const Shape& shape, HostData& whole);
 
 }  // namespace gltensor::graph

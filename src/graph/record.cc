@@ -24,32 +24,8 @@ std::int64_t pieces_for(std::int64_t results, double steps) {
 
 }  // namespace
 
-Expr Recorder::load(const NodePtr& source, const Exprs& at) {
-  const Kind kind = kind_of(source->type);
-  if (source->shape.elements() == 0) return number(kind, 0);
-  const auto index = std::find(sources_.begin(), sources_.end(), source) - sources_.begin();
-  if (index == count_of(sources_)) sources_.push_back(source);
-  Exprs inside = at;
-  for (int axis = 0; axis < count_of(at); ++axis) {
-    if (source->shape[axis] == 1) inside[axis] = integer(0);
-  }
-  return leaf(Op::load, kind, index, inside);
-}
-
-Expr Recorder::broadcast(const NodePtr& source, const Exprs& at) {
-  return load(source, {at.end() - source->shape.rank(), at.end()});
-}
-
-Exprs Recorder::variables(std::span<const std::int64_t> sizes, int first) {
-  Exprs made;
-  for (const std::int64_t size : sizes) made.push_back(variable(first++, size));
-  return made;
-}
-
-NodePtr constant(const Shape& shape, ValuesPtr values) {
-  const DataType type = values->type();
-  return std::make_shared<Node>("constant", shape, type, Data{std::move(values)});
-}
+Node::Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs)
+    : Node(&runtime::evaluator(), name, shape, type, std::move(primitive), std::move(inputs)) {}
 
 std::shared_ptr<Node> map(const Result& result, const Element& element, Map::Form form) {
   if (result.shape.elements() == 0) {
@@ -102,19 +78,6 @@ std::shared_ptr<Node> with_bias(std::string_view name, const NodePtr& x, const N
     return value + recorder.load(bias, {at[1]});
   };
   return map({name, x->shape, x->type}, sum, Map::Form::bias);
-}
-
-const NodePtr& without_reshape(const NodePtr& node) { return node->is(Map::Form::reshape) ? node->inputs[0] : node; }
-
-NodePtr reshaped(const NodePtr& source, const Shape& shape) {
-  const NodePtr& origin = without_reshape(source);
-  if (origin->shape == shape) return origin;
-  if (const Data* data = origin->as<Data>(); data && data->host && origin->is_constant())
-    return constant(shape, data->host);
-  const auto element = [&](Recorder& recorder, const Exprs& at) {
-    return recorder.load(origin, unflatten(flatten(recorder, at, span_of(shape)), span_of(origin->shape)));
-  };
-  return map({"reshape", shape, origin->type, origin->keeps_fp32}, element, Map::Form::reshape);
 }
 
 Expr root_at(const Node& node, Recorder& recorder, const Exprs& at, const Exprs& counters) {

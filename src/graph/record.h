@@ -37,7 +37,6 @@ struct Result {
 using Element = std::function<Expr(Recorder& recorder, const Exprs& at)>;
 using LoopBody = std::function<Expr(Recorder& recorder, const Exprs& at, const Exprs& counters)>;
 
-NodePtr constant(const Shape& shape, ValuesPtr values);
 std::shared_ptr<Node> map(const Result& result, const Element& element, Map::Form form = Map::Form::other);
 /// A loop too long for any device is taken in pieces. With a tuple, `body` gives the member that `at[0]` names.
 std::shared_ptr<Node> reduce(const Result& result, const Combiner& combine, const Sizes& loops, const LoopBody& body,
@@ -47,8 +46,6 @@ std::shared_ptr<Node> copy_of(const NodePtr& source, Map::Form form = Map::Form:
 std::shared_ptr<Node> with_bias(std::string_view name, const NodePtr& x, const NodePtr& bias);
 /// `shape` has as many elements as the source.
 NodePtr reshaped(const NodePtr& source, const Shape& shape);
-/// The node that this one only reshapes, or itself.
-const NodePtr& without_reshape(const NodePtr& node);
 
 /// What a variable of a node's formula is at these coordinates and counters.
 inline Expr value_of_variable(const Term& variable, const Exprs& at, const Exprs& counters) {

@@ -35,13 +35,6 @@ bool Stage::sums_products() const {
   return loop && loop->combine.is(Op::add) && formula[loop->bodies[0]].op == Op::multiply;
 }
 
-bool Stage::computes_like(const Stage& other) const {
-  const auto are_alike = [](const NodePtr& a, const NodePtr& b) { return a->shape == b->shape && a->type == b->type; };
-  return formula == other.formula && result == other.result && loop == other.loop && blocking == other.blocking &&
-         stop == other.stop && are_alike(output, other.output) &&
-         std::equal(sources.begin(), sources.end(), other.sources.begin(), other.sources.end(), are_alike);
-}
-
 bool Stage::loops_alike_along(int axis) const {
   const auto moves = [&](TermId body) { return (formula[body].variables >> axis & 1) != 0; };
   return axis >= 0 && loop && loop->combine.is_tuple() && std::none_of(loop->bodies.begin(), loop->bodies.end(), moves);

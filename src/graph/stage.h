@@ -68,8 +68,6 @@ struct Stage {
   /// Whether its output and its sources may not be halves.
   [[nodiscard]] bool is_in_fp32() const;
   [[nodiscard]] bool sums_products() const;
-  /// Whether the two differ in nothing but which tensors they read and write.
-  [[nodiscard]] bool computes_like(const Stage& other) const;
   /// Whether its loop finds the same tuple all along an axis of the output.
   [[nodiscard]] bool loops_alike_along(int axis) const;
   /// The arithmetic of its loop, in which a multiply-add is two, or else one for each result.

@@ -1,15 +1,17 @@
 #include "graph/values.h"
 
-#include <algorithm>
-#include <cmath>
+#include <bit>
 
 namespace gltensor::graph {
 
 bool Values::overflow_halves() const {
   if (type() != DataType::float32) return false;
   if (const auto known = overflow_halves_.find()) return *known;
-  const auto overflows = [](float value) { return std::abs(value) >= 65520 && std::isfinite(value); };
-  return *overflow_halves_.keep(std::make_shared<bool>(std::any_of(data<float>(), data<float>() + size(), overflows)));
+  // One comparison, of the bits: from 65,520 up to the largest finite float.
+  const auto overflows = [](float value) {
+    return (std::bit_cast<std::uint32_t>(value) & 0x7fffffff) - 0x477ff000 < 0x7f800000 - 0x477ff000;
+  };
+  return *overflow_halves_.keep(std::make_shared<bool>(count_in(std::span(data<float>(), size()), overflows) > 0));
 }
 
 ValuesPtr Values::derived(const std::string& how, const std::function<ValuesPtr()>& make) const {

@@ -20,12 +20,6 @@ Expr widened(Expr value) { return value.kind() == Kind::integer ? call(Op::to_wi
 Expr low_word(Expr value) { return call(Op::wrap_int32, value); }
 Expr high_word(Expr value) { return call(Op::high_word, value); }
 
-Shape shape_of_words(const Shape& shape) {
-  Sizes sizes = shape.rank() == 0 ? Sizes{1} : sizes_of(shape);
-  sizes.back() *= 2;
-  return blame("an int64 tensor, in two words", [&] { return Shape(sizes); });
-}
-
 /// The words of a tensor of this shape, whose elements are `element`.
 std::shared_ptr<Node> map_words(std::string_view name, const Shape& shape, const Element& element) {
   return map({name, shape_of_words(shape), DataType::int32}, [&](Recorder& recorder, Exprs at) {

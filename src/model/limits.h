@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "core/allowance.h"
+
 namespace gltensor::model {
 
 /// What a model may ask for. docs/models.md states these.
@@ -15,22 +17,6 @@ struct Limits {
   std::int64_t folding = std::int64_t{1} << 27;
 
   static constexpr std::int64_t kFoldsPerWeight = 16;
-};
-
-/// A count that may not pass a limit.
-class Allowance {
- public:
-  /// `what` is a string literal.
-  Allowance(std::int64_t limit, const char* what) : limit_(limit), what_(what) {}
-
-  [[nodiscard]] bool allows(std::int64_t amount) const { return amount <= limit_ - spent_; }
-  /// Throws `limit_exceeded`.
-  void spend(std::int64_t amount = 1);
-
- private:
-  std::int64_t limit_;
-  const char* what_;
-  std::int64_t spent_ = 0;
 };
 
 }  // namespace gltensor::model

@@ -6,6 +6,16 @@
 
 namespace gltensor::model {
 
+/// A loop whose length may depend on data.
+struct Loop {
+  Tensor most{};  ///< The rounds after which it ends anyway, if any.
+  /// Whether to go on to that round, or no tensor if it is sure to. Once it has given one, the round must not matter.
+  std::function<Tensor(std::int64_t round, Items& state)> condition;
+  /// From the round's number, as an int64 scalar, and the state to the next state.
+  std::function<Items(const Tensor& round, Items state)> step;
+  bool lists_rounds = false;  ///< `step` also keeps something of each.
+};
+
 /// Watches over the rounds of a loop. A short one is written out, and a long one is one plan that runs many times.
 class LoopGuard {
  public:
@@ -14,6 +24,8 @@ class LoopGuard {
   /// Before each round. Throws `Undecided` if it is too long to write out, and `limit_exceeded` if it seems endless.
   void begin_round();
   void note_results(Items& results);
+  /// Takes all the rounds of a loop, and returns its last state.
+  Items repeat(const Loop& loop, Items state);
 
  private:
   Scope& scope_;

@@ -5,6 +5,7 @@
 #include "core/held.h"
 #include "model/recording.h"
 #include "model/runner.h"
+#include "runtime/access.h"
 
 namespace gltensor {
 namespace {
@@ -60,6 +61,17 @@ PlanReport Model::explain(const Capabilities& device, const std::vector<Tensor>&
 
 TuningReport Model::tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget) {
   return held(impl_, "Model")->tune(context, inputs, budget);
+}
+
+void Model::save_plan(const std::filesystem::path& file, GLContext& context, const std::vector<Tensor>& inputs) const {
+  const model::Runner& runner = *held(impl_, "Model");
+  runner.save({*runtime::Access::device(context), runner.options()}, file, inputs);
+}
+
+void Model::save_plan(const std::filesystem::path& file, const Capabilities& device,
+                      const std::vector<Tensor>& inputs) const {
+  const model::Runner& runner = *held(impl_, "Model");
+  runner.save({device, runner.options()}, file, inputs);
 }
 
 std::vector<Tensor> Model::operator()(const std::vector<Tensor>& inputs) const {

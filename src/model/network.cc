@@ -28,7 +28,7 @@ void summarize(Network& network) {
 }
 
 /// Records the model where its inputs' shapes are known, so that what the operators refuse is refused at load.
-void validate_shapes(const Network& network) {
+void record_if_fixed(Network& network) {
   std::vector<Tensor> inputs;
   for (const TensorInfo& info : network.inputs) {
     const auto is_fixed = [](const Dimension& dimension) { return dimension.size.has_value(); };
@@ -39,10 +39,7 @@ void validate_shapes(const Network& network) {
     const Shape shape = blame("input " + in_quotes(info.name), [&] { return info.shape(); });
     inputs.push_back(runtime::Access::placeholder(shape, info.type));
   }
-  Recording recording(network, inputs);
-  if (!recording.advance_while_decided()) return;
-  const Items outputs = recording.outputs();
-  for (std::size_t i = 0; i < outputs.size(); ++i) check_output(network.outputs[i], outputs[i]);
+  network.recorded = record_whole(network, inputs, std::vector<Tensor>(inputs.size()), {});
 }
 
 }  // namespace
@@ -66,7 +63,7 @@ Network network_of(std::string_view operation, int inputs, int outputs, Layer::L
 void complete(Network& network) {
   complete_body(network);
   summarize(network);
-  validate_shapes(network);
+  record_if_fixed(network);
 }
 
 }  // namespace gltensor::model

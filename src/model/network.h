@@ -62,6 +62,12 @@ struct Value {
   bool chooses = false;        ///< Control flow does.
 };
 
+/// A network as one graph.
+struct Recorded {
+  std::vector<Tensor> placeholders;
+  std::vector<Tensor> outputs;  ///< With their padding, and then the counts of those that have any.
+};
+
 struct Network {
   ModelInfo info;
   Limits limits;
@@ -70,6 +76,7 @@ struct Network {
   std::vector<ValueId> output_values{};
   std::vector<Value> values{};
   std::vector<Layer> layers{};
+  std::optional<Recorded> recorded{};  ///< For no device, if the inputs' shapes are fixed. Its first plan takes it.
 };
 
 /// A reader's last step, once every input of a layer exists. It puts the layers in order, traces the uses of the

@@ -251,4 +251,23 @@ std::vector<Tensor> Recording::finish() {
   return tensors;
 }
 
+std::optional<Recorded> record_whole(const Network& network, std::vector<Tensor> placeholders,
+                                     std::vector<Tensor> settings, const LayerSet& in_fp32) {
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    if (!settings[i]) settings[i] = placeholders[i];
+  }
+  Recording recording(network, settings, in_fp32);
+  if (!recording.advance_while_decided()) return std::nullopt;
+  Recorded graph{std::move(placeholders), {}};
+  std::vector<Tensor> counts;
+  for (const Item& output : recording.outputs()) {
+    check_output(network.outputs[graph.outputs.size()], output);
+    const bool is_padded = output.rows && varies(output.rows->count);
+    if (is_padded) counts.push_back(output.rows->count);
+    graph.outputs.push_back(is_padded ? output.tensor : settled(output));
+  }
+  graph.outputs.insert(graph.outputs.end(), counts.begin(), counts.end());
+  return graph;
+}
+
 }  // namespace gltensor::model

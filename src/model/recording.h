@@ -62,6 +62,10 @@ class Recording final : Scope {
   std::shared_ptr<Budget> budget_;  // with the recordings of the networks that it calls
 };
 
+/// Each of `settings` that is a tensor is taken in place of its placeholder. Nothing if it takes several segments.
+std::optional<Recorded> record_whole(const Network& network, std::vector<Tensor> placeholders,
+                                     std::vector<Tensor> settings, const LayerSet& in_fp32);
+
 /// The values of a layer's inputs.
 Items inputs_of(const Layer& layer, const Items& values);
 /// Notes a layer's results, and drops the values that nothing after it needs.

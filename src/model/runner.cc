@@ -5,6 +5,7 @@
 #include "graph/fold.h"
 #include "graph/record.h"
 #include "model/precision_file.h"
+#include "model/saving.h"
 #include "runtime/access.h"
 
 namespace gltensor::model {
@@ -16,29 +17,6 @@ constexpr std::int64_t kMostDecidingValues = std::int64_t{2} * Shape::kMaxRank;
 PlanOptions options_for(const Network& network, Precision precision, PlanOptions others) {
   others.precision = network.info.is_quantized ? Precision::fp32 : precision;
   return others;
-}
-
-/// The inputs of a streaming model's next frame, if it looks like one: beside its signal, it takes small tensors of
-/// floats like some of its outputs. Those are paired in order, from the last.
-std::optional<std::vector<Tensor>> with_state_fed_back(const Network& network, std::vector<Tensor> inputs,
-                                                       const std::vector<Tensor>& outputs) {
-  constexpr std::int64_t kLargestState = std::int64_t{1} << 18;
-  if (inputs.size() < 2 || outputs.size() < 2) return std::nullopt;
-  std::vector<bool> is_taken(outputs.size());
-  std::size_t pairs = 0;
-  for (std::size_t i = inputs.size(); i-- > 0 && pairs + 1 < std::min(inputs.size(), outputs.size());) {
-    if (network.inputs[i].decides_shapes || !is_floating(inputs[i].type()) ||
-        inputs[i].shape().elements() > kLargestState)
-      continue;
-    for (std::size_t k = outputs.size(); k-- > 0;) {
-      if (is_taken[k] || outputs[k].shape() != inputs[i].shape() || outputs[k].type() != inputs[i].type()) continue;
-      inputs[i] = outputs[k];
-      is_taken[k] = true;
-      ++pairs;
-      break;
-    }
-  }
-  return pairs > 0 ? std::optional(std::move(inputs)) : std::nullopt;
 }
 
 [[noreturn]] void refuse_without_plan(const char* caller) {
@@ -60,12 +38,15 @@ std::vector<Tensor> for_gpu(GLContext& context, const Network& network, std::vec
 }
 
 Runner::Runner(Network network, const ModelOptions& options)
-    : network_(std::make_shared<Network>(std::move(network))),
+    : recorded_(std::exchange(network.recorded, std::nullopt)),
+      network_(std::make_shared<Network>(std::move(network))),
       options_(options_for(*network_, options.precision_file.empty() ? options.precision : Precision::fp16,
                            {.arithmetic = options.arithmetic, .max_bytes = options.max_bytes})),
       in_fp32_(options.precision_file.empty() ? LayerSet() : load_precision_file(options.precision_file, *network_)),
       max_plans_(options.max_plans) {
   if (max_plans_ == 0) fail(ErrorCode::invalid_argument, "max_plans is 0; it must be at least 1");
+  // Its layers are marked as having no precision of their own.
+  if (!in_fp32_.empty()) recorded_.reset();
 }
 
 Runner::Runner(const Runner& other, Precision precision, LayerSet in_fp32)
@@ -88,26 +69,14 @@ Runner::Case Runner::case_of(const std::vector<Tensor>& inputs) const {
   return Case{std::move(key), std::move(arguments)};
 }
 
-std::optional<Runner::Recorded> Runner::record(GLContext* context, const std::vector<Tensor>& inputs,
-                                               std::vector<Tensor> arguments) const {
+std::optional<Recorded> Runner::record(GLContext* context, const std::vector<Tensor>& inputs,
+                                       std::vector<Tensor> arguments) const {
   std::vector<Tensor> placeholders;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     placeholders.push_back(context ? Tensor::input(*context, inputs[i].shape(), inputs[i].type())
                                    : runtime::Access::placeholder(inputs[i].shape(), inputs[i].type()));
-    if (!arguments[i]) arguments[i] = placeholders.back();
   }
-  Recording recording(*network_, arguments, in_fp32_);
-  if (!recording.advance_while_decided()) return std::nullopt;
-  Recorded graph{std::move(placeholders), {}};
-  std::vector<Tensor> counts;
-  for (const Item& output : recording.outputs()) {
-    check_output(network_->outputs[graph.outputs.size()], output);
-    const bool is_padded = output.rows && varies(output.rows->count);
-    if (is_padded) counts.push_back(output.rows->count);
-    graph.outputs.push_back(is_padded ? output.tensor : settled(output));
-  }
-  graph.outputs.insert(graph.outputs.end(), counts.begin(), counts.end());
-  return graph;
+  return record_whole(*network_, std::move(placeholders), std::move(arguments), in_fp32_);
 }
 
 std::shared_ptr<Plan> Runner::plan_for(GLContext& context, const std::vector<Tensor>& inputs) {
@@ -138,13 +107,16 @@ std::shared_ptr<Plan> Runner::find_plan(GLContext& context, const std::vector<Te
     plans_.splice(plans_.begin(), plans_, known);
     return plans_.front().second;
   }
-  const std::optional<Recorded> graph = record(&context, inputs, wanted.arguments);
+  const std::optional<Recorded> graph =
+      recorded_ ? std::exchange(recorded_, std::nullopt) : record(&context, inputs, wanted.arguments);
   has_new_plan_ = true;
   // Before compiling, so that the new plan can have the old one's memory.
   if (plans_.size() == max_plans_) plans_.pop_back();
   if (!graph || graph->outputs.size() > network_->outputs.size()) return plans_.emplace_front(key, nullptr).second;
   try {
-    return plans_.emplace_front(key, std::make_shared<Plan>(compile(graph->placeholders, graph->outputs, options_)))
+    return plans_
+        .emplace_front(key, std::make_shared<Plan>(
+                                runtime::Access::compile(context, graph->placeholders, graph->outputs, options_)))
         .second;
   } catch (const Error& error) {
     // The caller has no other way to make room for something smaller.
@@ -168,7 +140,8 @@ std::vector<Tensor> Runner::run(GLContext& context, const std::vector<Tensor>& i
   std::vector<Tensor> outputs = run_once(context, inputs);
   if (!std::exchange(has_new_plan_, false)) return outputs;
   // So that the second frame finds the programs and textures that take its state from the GPU.
-  if (const auto next = with_state_fed_back(*network_, inputs, outputs)) static_cast<void>(run_once(context, *next));
+  if (const auto next = runtime::with_state_fed_back(network_->inputs, inputs, outputs))
+    static_cast<void>(run_once(context, *next));
   return outputs;
 }
 
@@ -182,6 +155,11 @@ PlanReport Runner::explain(const Capabilities& device, const std::vector<Tensor>
   const std::optional<Recorded> graph = record(nullptr, inputs, case_of(inputs).arguments);
   if (!graph) refuse_without_plan("explain");
   return gltensor::explain(graph->placeholders, graph->outputs, device, options_);
+}
+
+void Runner::save(saved::PlanWriter&& plan, const std::filesystem::path& file,
+                  const std::vector<Tensor>& inputs) const {
+  save_network(plan, file, *network_, in_fp32_, inputs, case_of(inputs).arguments);
 }
 
 TuningReport Runner::tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/segments.h"
+#include "saved/plan_writer.h"
 
 namespace gltensor::model {
 
@@ -18,10 +19,12 @@ class Runner {
 
   [[nodiscard]] const std::shared_ptr<const Network>& network() const { return network_; }
   [[nodiscard]] const LayerSet& in_fp32() const { return in_fp32_; }
+  [[nodiscard]] const PlanOptions& options() const { return options_; }
   std::shared_ptr<Plan> plan_for(GLContext& context, const std::vector<Tensor>& inputs);
   std::vector<Tensor> run(GLContext& context, const std::vector<Tensor>& inputs);
   std::vector<PassInfo> profile(GLContext& context, const std::vector<Tensor>& inputs);
   [[nodiscard]] PlanReport explain(const Capabilities& device, const std::vector<Tensor>& inputs) const;
+  void save(saved::PlanWriter&& plan, const std::filesystem::path& file, const std::vector<Tensor>& inputs) const;
   TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
 
  private:
@@ -29,10 +32,6 @@ class Runner {
   struct Case {
     std::string key;
     std::vector<Tensor> arguments;  ///< A constant for each input that decides shapes.
-  };
-  struct Recorded {
-    std::vector<Tensor> placeholders;
-    std::vector<Tensor> outputs;  ///< With their padding, and then the counts of those that have any.
   };
 
   [[nodiscard]] Case case_of(const std::vector<Tensor>& inputs) const;
@@ -43,6 +42,7 @@ class Runner {
   [[nodiscard]] std::optional<Recorded> record(GLContext* context, const std::vector<Tensor>& inputs,
                                                std::vector<Tensor> arguments) const;
 
+  std::optional<Recorded> recorded_;  // at load, until the first plan takes it
   std::shared_ptr<const Network> network_;
   PlanOptions options_;
   LayerSet in_fp32_;

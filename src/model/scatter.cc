@@ -14,7 +14,7 @@ namespace {
 Tensor from_zero(const Tensor& indices, const Sizes& sizes) {
   if (indices.type() != DataType::int32 && indices.type() != DataType::int64)
     fail(ErrorCode::type_mismatch, "its indices are {}, and not int32 or int64", indices.type());
-  if (is_constant(indices)) graph::IndexBounds{nullptr, sizes}.check(*graph::fold(runtime::Access::node(indices)));
+  if (is_constant(indices)) graph::check_indices(*graph::fold(runtime::Access::node(indices)), sizes);
   const Tensor given = as_int(indices);
   return where(given < 0, given + as_int(sizes.size() == 1 ? reshape(list_of(sizes), {}) : list_of(sizes)), given);
 }

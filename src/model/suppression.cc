@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "core/format.h"
-#include "model/network.h"
+#include "core/integers.h"
+#include "model/loop.h"
 
 namespace gltensor::model {
 namespace {
@@ -74,11 +75,12 @@ Tensor suppress(Scope& scope, const Tensor& boxes, const Tensor& scores, const T
   Items state = scope.call(first_state(), {scores, Tensor::constant({}, {most})});
   if (most <= kMostInOnePlan && scope.is_recording()) return pick(boxes, state[0].tensor, overlap, most);
   // Two at least, since the second takes its inputs in another layout, and no later frame should compile for that.
-  for (std::int64_t done = 0; done < most; done += kPicksPerRound) {
-    if (done > kPicksPerRound && known_integer(state[3].tensor) == 0) break;
-    state = scope.call(one_round(), {boxes, state[0], overlap, state[1], state[2]});
-  }
-  return state[1].tensor;
+  const auto is_any_left = [](std::int64_t round, Items& now) { return round < 2 ? Tensor() : now[3].tensor; };
+  const auto step = [&](const Tensor& /*round*/, const Items& now) {
+    return scope.call(one_round(), {boxes, now[0], overlap, now[1], now[2]});
+  };
+  const Tensor rounds = Tensor::constant({}, {ceil_div(most, kPicksPerRound)});
+  return LoopGuard(scope).repeat({rounds, is_any_left, step}, std::move(state))[1].tensor;
 }
 
 }  // namespace gltensor::model

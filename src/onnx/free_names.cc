@@ -2,7 +2,7 @@
 
 namespace gltensor::onnx {
 
-std::set<std::string_view> free_names(const GraphProto& graph, model::Allowance& entries) {
+std::set<std::string_view> free_names(const GraphProto& graph, Allowance& entries) {
   std::set<std::string_view> names;
   for (const ValueInfoProto& output : graph.outputs) names.insert(output.name);
   for (const NodeProto& node : graph.nodes) {

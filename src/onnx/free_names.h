@@ -9,6 +9,6 @@
 namespace gltensor::onnx {
 
 /// The values that a graph, or one inside it, reads and does not define. They point into the graph.
-std::set<std::string_view> free_names(const GraphProto& graph, model::Allowance& entries);
+std::set<std::string_view> free_names(const GraphProto& graph, Allowance& entries);
 
 }  // namespace gltensor::onnx

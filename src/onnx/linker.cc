@@ -13,7 +13,6 @@
 namespace gltensor::onnx {
 namespace {
 
-using model::Allowance;
 using model::kOmitted;
 using model::Limits;
 using model::Network;

@@ -210,15 +210,15 @@ class ModelReader {
   }
 
   TensorReader tensors_;
-  model::Allowance nodes_;
-  model::Allowance entries_;
+  Allowance nodes_;
+  Allowance entries_;
   int depth_left_;
 };
 
 }  // namespace
 
 ModelProto read_model(std::string_view bytes, const DataFolder& folder, const model::Limits& limits) {
-  model::Allowance(limits.file_bytes, "bytes without its external data").spend(std::ssize(bytes));
+  Allowance(limits.file_bytes, "bytes without its external data").spend(std::ssize(bytes));
   try {
     return ModelReader(folder, limits).read(bytes);
   } catch (const Error&) {

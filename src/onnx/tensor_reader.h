@@ -34,8 +34,8 @@ class TensorReader {
   [[nodiscard]] std::filesystem::path locate(std::string_view location) const;
 
   DataFolder folder_;
-  model::Allowance bytes_;
-  model::Allowance zeros_;
+  Allowance bytes_;
+  Allowance zeros_;
   std::int64_t count_ = 0;
 };
 

@@ -18,7 +18,7 @@ Tensor checked_gather(const Call& op, const NodePtr& data, const NodePtr& indice
   const NodePtr& origin = graph::without_reshape(indices);
   const graph::IndexBounds limits{origin.get(), bounds};
   if (graph::has_host_values(*origin))
-    blame(text("{} from {}", op.name(), data->shape), [&] { limits.check(*graph::fold(origin)); });
+    blame(text("{} from {}", op.name(), data->shape), [&] { graph::check_indices(*graph::fold(origin), bounds); });
   const auto node = graph::map({op.name(), op.shape(sizes), data->type}, element);
   if (auto* map = std::get_if<graph::Map>(&node->primitive); map && origin->as<graph::Placeholder>())
     map->index_bounds = limits;

@@ -19,7 +19,4 @@ std::vector<graph::NodePtr> evaluate(gl::Device& device, const std::vector<graph
 std::vector<graph::NodePtr> evaluate_within_budget(gl::Device& device, const std::vector<graph::NodePtr>& nodes,
                                                    const PlanOptions& options);
 
-/// Throws unless `node` can be drawn into `texture`.
-void check_destination(const graph::Node& node, const gl::Texture& texture);
-
 }  // namespace gltensor::runtime

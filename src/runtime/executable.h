@@ -42,6 +42,9 @@ class Executable {
   [[nodiscard]] const std::vector<Pass>& passes() const { return passes_; }
   /// Null for an input that no pass reads.
   [[nodiscard]] const compiler::Layout* input_layout(std::size_t input) const;
+  [[nodiscard]] const compiler::Layout& output_layout(std::size_t output) const {
+    return tensors_[outputs_[output]].layout;
+  }
   /// The executable's own texture for that input, to copy it into.
   [[nodiscard]] const TexturePtr& staging(std::size_t input) const { return staging_[input]; }
   [[nodiscard]] std::size_t gpu_bytes() const;

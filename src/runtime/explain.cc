@@ -5,7 +5,8 @@
 
 #include "compiler/listings.h"
 #include "compiler/tiling.h"
-#include "runtime/kernel_cache.h"
+#include "gl/glsl/kernel_frame.h"
+#include "runtime/pass_info.h"
 #include "runtime/plan_graph.h"
 #include "runtime/resident.h"
 
@@ -13,22 +14,6 @@ namespace gltensor {
 namespace {
 
 using compiler::Blueprint;
-
-void check_limits(const Capabilities& device) {
-  const Capabilities least;
-  const auto require = [](const char* name, int value, int lowest, int highest) {
-    if (value >= lowest && value <= highest) return;
-    fail(ErrorCode::invalid_argument, "explain: {} is {}; an ES 3.0 device has from {} to {}", name, value, lowest,
-         highest);
-  };
-  constexpr int kHighest = 1 << 20;
-  require("max_texture_size", device.max_texture_size, least.max_texture_size, kHighest);
-  require("max_array_layers", device.max_array_layers, least.max_array_layers, kHighest);
-  require("max_inputs", device.max_inputs, least.max_inputs, kHighest);
-  require("max_outputs", device.max_outputs, least.max_outputs, kHighest);
-  require("max_uniform_block_size", device.max_uniform_block_size, least.max_uniform_block_size, INT32_MAX);
-  require("uniform_offset_alignment", device.uniform_offset_alignment, 1, least.uniform_offset_alignment);
-}
 
 /// The compiler does not look into a texture that exists already.
 void correct_borrowed(Blueprint& blueprint) {
@@ -43,10 +28,7 @@ void correct_borrowed(Blueprint& blueprint) {
 /// Writes the driver's text of each shader, once for each combination of storages that it meets.
 class ProgramWriter {
  public:
-  ProgramWriter(const Blueprint& blueprint, const Target& target) : blueprint_(blueprint), target_(target) {
-    for (const compiler::Shader& shader : blueprint.shaders)
-      sources_.emplace_back(target.capabilities, shader.source, shader.tags);
-  }
+  ProgramWriter(const Blueprint& blueprint, const Target& target) : blueprint_(blueprint), target_(target) {}
 
   std::size_t program_of(const Blueprint::Pass& pass) {
     gl::glsl::Specialization wanted;
@@ -61,8 +43,8 @@ class ProgramWriter {
     for (const auto& [specialization, program] : known) {
       if (specialization == wanted) return program;
     }
-    programs_.push_back(sources_[pass.shader].text_for(gl::glsl::ShaderType::fragment, wanted, library_,
-                                                       runtime::kernel_adaptations(target_.traits, false)));
+    programs_.push_back(
+        gl::glsl::framed(blueprint_.shaders[pass.shader], wanted, gl::glsl::kernel_adaptations(target_.traits, false)));
     return known.emplace_back(std::move(wanted), programs_.size() - 1).second;
   }
 
@@ -71,8 +53,6 @@ class ProgramWriter {
  private:
   const Blueprint& blueprint_;
   const Target& target_;
-  gl::glsl::Library library_ = runtime::kernel_library();
-  std::vector<gl::FilterSource> sources_;
   std::unordered_map<std::size_t, std::vector<std::pair<gl::glsl::Specialization, std::size_t>>> written_;
   std::vector<std::string> programs_;
 };
@@ -89,7 +69,7 @@ PassReport report_on(const Blueprint& blueprint, const Blueprint::Pass& pass) {
   report.layout = to_string(layout);
   report.texture = to_string(blueprint.texture_of(pass.output));
   report.variant = describe_variant(blueprint, pass);
-  report.bytes_read = pass.block ? blueprint.blocks[*pass.block].packing.bytes() : 0;
+  report.bytes_read = pass.block ? blueprint.blocks[*pass.block].bytes() : 0;
   for (const std::size_t source : pass.sources) report.bytes_read += bytes_of_tensor(blueprint, source);
   report.bytes_written = bytes_of_tensor(blueprint, pass.output);
   for (const compiler::Launch& launch : pass.launches)
@@ -102,7 +82,7 @@ PassReport report_on(const Blueprint& blueprint, const Blueprint::Pass& pass) {
 
 PlanReport explain(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const Capabilities& device,
                    const PlanOptions& options) {
-  check_limits(device);
+  runtime::check_limits("explain", device);
   const Target target{device};
   PlanReport report;
   const auto note = [&](std::string_view graph_pass, std::string listing) {

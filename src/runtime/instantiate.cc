@@ -39,8 +39,7 @@ Executable::Executable(gl::Device& device, const Blueprint& blueprint)
 void Executable::add_passes(const Blueprint& blueprint) {
   std::vector<std::shared_ptr<gl::Filter>> kernels;
   kernels.reserve(blueprint.shaders.size());
-  for (const compiler::Shader& shader : blueprint.shaders)
-    kernels.push_back(device_.service<KernelCache>().get(shader));
+  for (const KernelCode& shader : blueprint.shaders) kernels.push_back(device_.service<KernelCache>().get(shader));
   for (const Blueprint::Pass& pass : blueprint.passes) {
     FilterCall call = pass.filter ? *pass.filter
                                   : FilterCall{kernels[pass.shader], std::vector<std::size_t>(pass.sources.size()), {}};
@@ -58,10 +57,13 @@ void Executable::add_textures(const Blueprint& blueprint) {
     storages_.push_back(storage);
     is_fixed_.push_back(std::holds_alternative<Blueprint::Scratch>(contents) ||
                         std::holds_alternative<Blueprint::Uploaded>(contents) ||
-                        std::holds_alternative<Blueprint::Precomputed>(contents));
+                        std::holds_alternative<Blueprint::Precomputed>(contents) ||
+                        std::holds_alternative<compiler::PackedPtr>(contents));
     TexturePtr& texture = textures_.emplace_back();
     if (const auto* values = std::get_if<Blueprint::Uploaded>(&contents)) {
       texture = uploaded(device_, *values, storage);
+    } else if (const auto* packed = std::get_if<compiler::PackedPtr>(&contents)) {
+      texture = uploaded(device_, **packed, storage, extent);
     } else if (const auto* borrowed = std::get_if<Blueprint::Borrowed>(&contents)) {
       texture = borrowed_.emplace_back(*borrowed->resident).texture;
     } else if (const auto* result = std::get_if<Blueprint::Precomputed>(&contents)) {

@@ -5,21 +5,16 @@
 #include <string>
 #include <unordered_map>
 
-#include "compiler/kernel.h"
 #include "gl/programs/filter.h"
 
 namespace gltensor::runtime {
-
-/// The functions that kernels may call.
-gl::glsl::Library kernel_library();
-gl::glsl::Adaptations kernel_adaptations(const DriverTraits& traits, bool debug);
 
 /// The compiler's shaders as filters, which a context keeps between graphs. It needs the context current.
 class KernelCache {
  public:
   explicit KernelCache(gl::Device& device) : device_(device) {}
 
-  std::shared_ptr<gl::Filter> get(const compiler::Shader& shader);
+  std::shared_ptr<gl::Filter> get(const KernelCode& shader);
   [[nodiscard]] std::size_t size() const { return recent_.size(); }
   void release();
 
@@ -27,7 +22,6 @@ class KernelCache {
   using Entries = std::list<std::pair<std::string, std::shared_ptr<gl::Filter>>>;
 
   gl::Device& device_;
-  gl::glsl::Library library_ = kernel_library();
   Entries recent_;  // the latest first
   std::unordered_map<std::string_view, Entries::iterator> by_key_;
 };

@@ -1,5 +1,7 @@
 #include "runtime/packing.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/integers.h"
@@ -106,29 +108,102 @@ void with_word(std::size_t size, const Visit& visit) {
   size == 2 ? visit(std::uint16_t{}) : visit(std::uint32_t{});
 }
 
+void narrow(std::span<const float> floats, std::span<half> halves) {
+  constexpr std::uint16_t kInfinity = 0x7c00;
+  convert(floats, halves);
+  const auto is_infinite = [](half value) { return (value.bits() & 0x7fff) == kInfinity; };
+  if (count_in(std::span<const half>(halves), is_infinite) == 0) return;
+  for (std::size_t i = 0; i < halves.size(); ++i) {
+    if (is_infinite(halves[i]) && std::isfinite(floats[i])) halves[i] = half::from_bits(halves[i].bits() - 1);
+  }
+}
+
+/// Elements in the type that texels hold. Floats are narrowed a window at a time, which stays in the processor's cache.
+class Converted {
+ public:
+  Converted(const HostData& values, DataType type) : values_(values), size_(size_of(type)) {
+    narrows_ = values.type() == DataType::float32 && type == DataType::float16;
+    if (!narrows_ && size_ != size_of(values.type())) whole_ = values.converted(type);
+  }
+
+  /// Each `first` is at least the one before it.
+  const std::byte* run_at(std::size_t first, std::size_t count) {
+    if (!narrows_) return (whole_ ? *whole_ : values_).data<std::byte>() + first * size_;
+    if (first + count > start_ + window_.size()) {
+      start_ = first;
+      window_.resize(std::min(std::max(count, kWindow), values_.size() - first));
+      narrow({values_.data<float>() + first, window_.size()}, window_);
+    }
+    return reinterpret_cast<const std::byte*>(&window_[first - start_]);
+  }
+
+ private:
+  static constexpr std::size_t kWindow = 8192;
+
+  const HostData& values_;
+  std::size_t size_;
+  bool narrows_ = false;
+  std::optional<HostData> whole_;
+  std::vector<half> window_;
+  std::size_t start_ = 0;
+};
+
+/// Writes only the places that elements have.
+void scatter(const Layout& layout, const HostData& values, const TexelView& texels) {
+  Converted converted(values, texels.type);
+  with_word(size_of(texels.type), [&](auto word) {
+    Walker(layout, texels.stride, texels.channels).walk([&](auto element, auto place, auto count, auto step) {
+      const std::byte* from = converted.run_at(element, count);
+      std::byte* to = static_cast<std::byte*>(texels.data) + place * sizeof word;
+      for (std::int64_t i = 0; i < count; ++i)
+        std::memcpy(to + i * step * sizeof word, from + i * sizeof word, sizeof word);
+    });
+  });
+}
+
 }  // namespace
 
-void pack(const Layout& layout, const void* elements, const TexelView& texels) {
+void pack(const Layout& layout, const HostData& values, const TexelView& texels) {
   const std::size_t size = size_of(texels.type);
-  const std::size_t used = layout.shape.elements() * size;
   const std::size_t whole = size * texels.channels * texels.stride * texels.height;
   auto* to = static_cast<std::byte*>(texels.data);
-  const auto* from = static_cast<const std::byte*>(elements);
   if (is_direct(layout, texels)) {
-    std::memcpy(to, from, used);
+    const std::size_t used = values.size() * size;
+    std::memcpy(to, Converted(values, texels.type).run_at(0, values.size()), used);
     std::memset(to + used, 0, whole - used);
     return;
   }
   // Mapped memory may be uncached, which makes scattered writes to it very slow.
   std::vector<std::byte> staged(whole);
-  with_word(size, [&](auto word) {
-    Walker(layout, texels.stride, texels.channels).walk([&](auto element, auto place, auto count, auto step) {
-      for (std::int64_t i = 0; i < count; ++i) {
-        std::memcpy(&staged[(place + i * step) * sizeof word], from + (element + i) * sizeof word, sizeof word);
-      }
+  TexelView view = texels;
+  view.data = staged.data();
+  scatter(layout, values, view);
+  std::memcpy(to, staged.data(), whole);
+}
+
+HostData packed_texels(const Layout& layout, const HostData& values, const Storage& storage) {
+  const Extent extent = layout.extent();
+  HostData texels(storage.value_type, extent.texels() * storage.channels);
+  scatter(
+      layout, values,
+      {texels.data(), extent.width, extent.height * extent.layers, extent.width, storage.channels, storage.value_type});
+  return texels;
+}
+
+HostData packed_block(const HostData& values, const compiler::WeightBlock& packing) {
+  const DataType type = packing.holds_halves() ? DataType::float16 : DataType::float32;
+  std::optional<HostData> converted;
+  if (values.type() != type) converted = values.converted(type);
+  const auto* from = (converted ? *converted : values).data<std::byte>();
+  HostData packed(type, packing.bytes() / size_of(type));
+  auto* to = packed.data<std::byte>();
+  with_word(size_of(type), [&](auto word) {
+    packing.for_each_place([&](std::int64_t place) {
+      std::memcpy(to + place * sizeof word, from, sizeof word);
+      from += sizeof word;
     });
   });
-  std::memcpy(to, staged.data(), whole);
+  return packed;
 }
 
 void unpack(const Layout& layout, const ConstTexelView& texels, void* elements) {

@@ -3,12 +3,10 @@
 
 #include "gl/device/timer.h"
 #include "gl/public/access.h"
-#include "graph/fold.h"
-#include "graph/record.h"
 #include "runtime/access.h"
 #include "runtime/begun.h"
-#include "runtime/plan_graph.h"
-#include "runtime/tuning_cache.h"
+#include "runtime/pass_info.h"
+#include "runtime/transfer.h"
 
 namespace gltensor {
 
@@ -18,76 +16,59 @@ using runtime::Begun;
 
 struct Plan::Impl {
   std::shared_ptr<gl::Device> device;
-  std::vector<NodePtr> inputs;
-  std::vector<runtime::PlanOutput> outputs;
-  std::optional<runtime::WholePlan> whole;
-  std::optional<compiler::Tiling> tiling;
-  std::vector<graph::IndexBounds> index_bounds;
-  compiler::Tuning tuning;
-  std::vector<NodePtr> arguments;  ///< Those of the run that is starting. Its room spares each run an allocation.
+  compiler::PlanContents contents;  ///< Without its segments.
+  std::vector<compiler::Port> ports;
+  std::deque<runtime::SegmentPlan> segments;
+  bool readies_state = false;
+  std::weak_ptr<const void> claim;  ///< That of the script's run, if it has one.
+  std::vector<NodePtr> arguments;   ///< Those of the run that is starting. Its room spares each run an allocation.
 
   void check_inputs(const std::vector<NodePtr>& given) const {
-    if (given.size() != inputs.size()) {
-      fail(ErrorCode::invalid_argument, "run: the plan has {} inputs, but {} were given", inputs.size(), given.size());
-    }
-    runtime::common_device("run", given, device.get());
-    for (std::size_t i = 0; i < given.size(); ++i) {
-      if (given[i]->shape == inputs[i]->shape && given[i]->type == inputs[i]->type) continue;
-      fail(given[i]->shape == inputs[i]->shape ? ErrorCode::type_mismatch : ErrorCode::shape_mismatch,
-           "run: input {} is {} {}, but the plan was compiled for {} {}", i, given[i]->shape, given[i]->type,
-           inputs[i]->shape, inputs[i]->type);
-    }
-    for (const graph::IndexBounds& bounds : index_bounds) {
-      for (std::size_t i = 0; i < given.size(); ++i) {
-        const NodePtr& origin = without_reshape(given[i]);
-        if (inputs[i].get() != bounds.indices || !has_host_values(*origin)) continue;
-        blame(text("run: input {}", i), [&] { bounds.check(*graph::fold(origin)); });
-      }
+    if (given.size() == ports.size()) runtime::common_device("run", given, device.get());
+    runtime::check_inputs(ports, given);
+    for (const auto& [input, values] : contents.settings) {
+      if (runtime::host_values(given[input])->bytes() == values->bytes()) continue;
+      fail(ErrorCode::invalid_argument,
+           "run: input {} decides shapes, and the plan was compiled for other values of it",
+           in_quotes(contents.inputs[input].name));
     }
   }
 
-  std::vector<runtime::TexturePtr> destinations_for(const std::vector<FilterOutput>& textures) const {
+  [[nodiscard]] std::vector<runtime::TexturePtr> pictures_in(const std::vector<FilterOutput>& textures) const {
+    const std::vector<TensorInfo>& outputs = contents.outputs;
     if (textures.size() > outputs.size()) {
       fail(ErrorCode::invalid_argument, "run: the plan has {} outputs, but {} textures were given", outputs.size(),
            textures.size());
     }
-    std::vector<runtime::TexturePtr> destinations;
+    std::vector<runtime::TexturePtr> pictures;
     for (std::size_t i = 0; i < textures.size(); ++i) {
-      const runtime::TexturePtr& texture = gl::Access::texture(textures[i]);
-      graph::Node model("output", outputs[i].shape, outputs[i].type, graph::Placeholder{});
-      model.device = device;
-      blame(text("run: output {}", i), [&] { runtime::check_destination(model, *texture); });
-      if (!outputs[i].constant) destinations.push_back(texture);
+      const gl::Texture& texture = *pictures.emplace_back(gl::Access::texture(textures[i]));
+      blame(text("run: output {}", i), [&] {
+        runtime::check_destination({outputs[i].shape(), outputs[i].type}, device.get(), texture);
+      });
     }
-    return destinations;
+    return pictures;
   }
 
-  /// The outputs that are constants go into their `textures` here and now.
   Begun start(const std::vector<Tensor>& tensors, const std::vector<FilterOutput>& textures) {
     std::vector<NodePtr> given = std::move(arguments);
     for (const Tensor& tensor : tensors) given.push_back(Access::node(tensor));
     check_inputs(given);
-    const std::vector<runtime::TexturePtr> destinations = destinations_for(textures);
-    Begun begun;
-    if (whole) begun.whole.emplace(whole->start(given, destinations));
-    if (tiling) begun.tiled = std::make_unique<runtime::TiledRun>(*device, *tiling, tuning, given);
-    if (tiling) begun.destinations = destinations;
-    for (std::size_t i = 0; i < textures.size(); ++i) {
-      if (outputs[i].constant) Access::tensor(outputs[i].constant).write_to(textures[i]);
+    Begun begun{.pictures = pictures_in(textures)};
+    if (contents.script) {
+      if (!claim.expired()) fail(ErrorCode::invalid_state, "the plan has a run that is not done");
+      claim = begun.claim = std::make_shared<bool>();
+      begun.script = std::make_unique<runtime::ScriptRun>(*contents.script, segments, given);
+    } else {
+      std::vector<runtime::TexturePtr> drawn(textures.size());
+      for (std::size_t i = 0; i < drawn.size(); ++i) {
+        if (segments[0].draws_picture(i)) drawn[i].swap(begun.pictures[i]);
+      }
+      begun.segment.emplace(segments[0].start(given, drawn));
     }
     given.clear();
     arguments = std::move(given);
     return begun;
-  }
-
-  [[nodiscard]] std::vector<Tensor> results_of(const Begun& finished) const {
-    std::vector<Tensor> results;
-    results.reserve(outputs.size());
-    for (const runtime::PlanOutput& output : outputs) {
-      results.push_back(Access::tensor(output.constant ? output.constant
-                                                       : graph::reshaped(finished.output(output.index), output.shape)));
-    }
-    return results;
   }
 
   /// A plan of constants alone has no context.
@@ -96,29 +77,13 @@ struct Plan::Impl {
   }
 
   std::vector<Tensor> run(const std::vector<Tensor>& tensors, const std::vector<FilterOutput>& textures,
-                          const runtime::Executable::PassRunner& runner) {
+                          const runtime::Executable::PassRunner& runner = {},
+                          const runtime::ScriptRun::Listener& listener = {}) {
     std::optional<gl::Current> current;
     hold(current);
     Begun begun = start(tensors, textures);
-    begun.advance(INT64_MAX, runner);
-    return results_of(begun);
-  }
-
-  /// In the order in which they run. Each tile has all its kind's.
-  template <class Visit>
-  void for_each_pass(const Visit& visit) const {
-    if (whole) {
-      for (const runtime::Pass& pass : whole->executable().passes()) visit(pass.spec(), pass.shape(), "");
-    }
-    if (!tiling) return;
-    std::size_t tile = 0;
-    for (const compiler::Tiling::Kind& kind : tiling->kinds) {
-      for (std::size_t i = 0; i < kind.tiles.size(); ++i) {
-        const std::string where = text(", in tile {} of {}", ++tile, tiling->tiles());
-        for (const auto& pass : kind.blueprint.passes)
-          visit(pass, kind.blueprint.tensors[pass.output].layout.shape, where);
-      }
-    }
+    begun.advance(INT64_MAX, runner, listener);
+    return begun.deliver(contents.outputs.size());
   }
 };
 
@@ -139,7 +104,7 @@ PlanRun& PlanRun::operator=(PlanRun&& other) noexcept {
 }
 
 PlanRun::~PlanRun() {
-  if (!impl_ || !impl_->run || !*impl_->run) return;
+  if (!impl_ || !impl_->run || !impl_->plan->device) return;
   // Abandoning it touches the plan, which another thread may be using.
   gl::Device& device = *impl_->plan->device;
   gl::share_on(device, std::move(impl_)).reset();
@@ -152,13 +117,13 @@ bool PlanRun::advance(std::int64_t work) {
   std::optional<gl::Current> current;
   impl.plan->hold(current);
   try {
-    if (impl.run->advance(work)) impl.outputs = impl.plan->results_of(*impl.run);
+    if (impl.run->advance(work)) impl.outputs = impl.run->deliver(impl.plan->contents.outputs.size());
   } catch (...) {
     impl.failed = true;
     impl.run.reset();
     throw;
   }
-  if (*impl.run) impl.plan->device->flush();
+  if (current) impl.plan->device->flush();
   if (impl.outputs) impl.run.reset();
   return impl.outputs.has_value();
 }
@@ -174,10 +139,17 @@ Plan::Plan(Plan&& other) noexcept = default;
 Plan& Plan::operator=(Plan&& other) noexcept = default;
 Plan::~Plan() = default;
 
+const std::vector<TensorInfo>& Plan::inputs() const { return held(impl_, "Plan")->contents.inputs; }
+const std::vector<TensorInfo>& Plan::outputs() const { return held(impl_, "Plan")->contents.outputs; }
+
 std::vector<Tensor> Plan::run(const std::vector<Tensor>& inputs) { return run(inputs, {}); }
 
 std::vector<Tensor> Plan::run(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures) {
-  return held(impl_, "Plan")->run(inputs, textures, {});
+  Impl& impl = *held(impl_, "Plan");
+  std::vector<Tensor> results = impl.run(inputs, textures);
+  if (!std::exchange(impl.readies_state, false)) return results;
+  if (const auto next = runtime::with_state_fed_back(impl.contents.inputs, inputs, results)) impl.run(*next, {});
+  return results;
 }
 
 PlanRun Plan::start(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures) {
@@ -188,65 +160,63 @@ PlanRun Plan::start(const std::vector<Tensor>& inputs, const std::vector<FilterO
 
 std::int64_t Plan::work() const {
   std::int64_t total = 0;
-  for (const PassInfo& pass : passes()) total += pass.work;
+  for (const runtime::SegmentPlan& segment : held(impl_, "Plan")->segments) total += segment.work();
   return total;
 }
 
 std::vector<PassInfo> Plan::passes() const {
   std::vector<PassInfo> passes;
-  held(impl_, "Plan")->for_each_pass([&](const auto& pass, const Shape& shape, const std::string& where) {
-    passes.emplace_back(runtime::info_of(pass, shape)).name += where;
-  });
+  for (const runtime::SegmentPlan& segment : held(impl_, "Plan")->segments) {
+    segment.for_each_pass([&](const auto& pass, const Shape& shape, const std::string& where) {
+      passes.emplace_back(runtime::info_of(pass, shape)).name += where;
+    });
+  }
   return passes;
 }
 
 std::vector<PassInfo> Plan::profile(const std::vector<Tensor>& inputs) {
   std::vector<PassInfo> timed = passes();
-  auto next = timed.begin();
-  impl_->run(inputs, {}, [&](const auto& pass) { (next++)->gpu_seconds = gl::time_on_gpu(*impl_->device, pass); });
+  std::vector<std::size_t> firsts;
+  std::size_t next = 0;
+  for (const runtime::SegmentPlan& segment : impl_->segments) {
+    firsts.push_back(next);
+    segment.for_each_pass([&](const auto&... /*unused*/) { ++next; });
+  }
+  next = 0;
+  impl_->run(
+      inputs, {}, [&](const auto& pass) { timed[next++].gpu_seconds += gl::time_on_gpu(*impl_->device, pass); },
+      [&](std::size_t segment) { next = firsts[segment]; });
   return timed;
 }
 
 std::size_t Plan::gpu_bytes() const {
-  const Impl& impl = *held(impl_, "Plan");
-  if (impl.tiling) return impl.tiling->gpu_bytes;
-  return impl.whole ? impl.whole->executable().gpu_bytes() : 0;
+  std::size_t bytes = 0;
+  for (const runtime::SegmentPlan& segment : held(impl_, "Plan")->segments) bytes += segment.gpu_bytes();
+  return bytes;
 }
 
-Plan Access::compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
-                     const compiler::Tuning& tuning) {
-  gl::Device* device = common_device("compile", nodes(outputs), common_device("compile", nodes(inputs)));
-  PlanGraph wanted(inputs, outputs, device ? device->capabilities() : Capabilities());
+Plan Access::instantiate(gl::Device* device, compiler::PlanContents contents, const compiler::Tuning& tuning,
+                         const Evaluator* joiner) {
   auto impl = std::make_unique<Plan::Impl>();
-  impl->inputs = wanted.graph.inputs;
-  impl->outputs = std::move(wanted.outputs);
-  impl->index_bounds = std::move(wanted.index_bounds);
-  impl->arguments.reserve(inputs.size());
-  impl->tuning = tuning;
-  if (!device) return Plan(std::move(impl));
-  impl->device = device->shared_from_this();
-  if (!wanted.graph.outputs.empty()) {
-    const gl::Current current(*device);
-    const compiler::Tuning tuned = device->service<TuningCache>().complete(tuning);
-    auto compiled = compile_within_budget(wanted.graph, device->target(), tuned);
-    if (auto* tiling = std::get_if<compiler::Tiling>(&compiled)) {
-      impl->tiling = std::move(*tiling);
-    } else {
-      impl->whole.emplace(*device, std::get<compiler::Blueprint>(compiled), tuning);
-    }
-  }
-  return Plan(gl::share_on(*device, std::move(impl)));
+  if (device) impl->device = device->shared_from_this();
+  std::optional<gl::Current> current;
+  impl->hold(current);
+  for (compiler::Segment& segment : contents.segments)
+    impl->segments.emplace_back(device, std::move(segment), tuning, joiner);
+  contents.segments.clear();
+  for (const TensorInfo& input : contents.inputs) impl->ports.push_back({input.shape(), input.type});
+  impl->arguments.reserve(contents.inputs.size());
+  impl->contents = std::move(contents);
+  return Plan(device ? gl::share_on(*device, std::move(impl)) : std::move(impl));
 }
+
+void Access::ready_state_in_first_run(Plan& plan) { plan.impl_->readies_state = true; }
 
 std::vector<std::string> Access::signatures(const Plan& plan) {
   std::vector<std::string> found;
-  plan.impl_->for_each_pass(
-      [&](const auto& pass, const Shape& /*shape*/, const std::string& /*where*/) { found.push_back(pass.signature); });
+  for (const SegmentPlan& segment : plan.impl_->segments)
+    segment.for_each_pass([&](const auto& pass, const auto&... /*unused*/) { found.push_back(pass.signature); });
   return found;
-}
-
-Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const PlanOptions& options) {
-  return Access::compile(inputs, outputs, {options});
 }
 
 }  // namespace gltensor

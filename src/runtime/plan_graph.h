@@ -1,35 +1,30 @@
-// What `compile` and `explain` make of their arguments.
+// What `compile`, `explain` and `save_plan` make of their arguments.
 #pragma once
 
 #include <vector>
 
-#include "compiler/compile.h"
+#include "compiler/segment.h"
 #include "gltensor/runtime/plan.h"
 
 namespace gltensor::runtime {
-
-/// One of a plan's outputs, as its user sees it.
-struct PlanOutput {
-  graph::NodePtr constant;  ///< Or else it is the graph's output `index`, reshaped.
-  std::size_t index;
-  Shape shape;
-  DataType type;
-};
 
 struct PlanGraph {
   /// Throws `invalid_argument` for an input that is no placeholder, or is listed twice.
   PlanGraph(const std::vector<Tensor>& inputs, const std::vector<Tensor>& results, const Capabilities& capabilities);
 
   compiler::Graph graph;
-  std::vector<PlanOutput> outputs;
-  std::vector<graph::IndexBounds> index_bounds;
+  compiler::Segment segment;  ///< Without its work.
 };
 
-PassInfo info_of(const compiler::Blueprint::Pass& pass, const Shape& shape);
+/// Throws as `compile` does.
+compiler::Segment compile_segment(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+                                  const Target& target, const compiler::Tuning& tuning);
+/// A plan of that segment alone, whose inputs and outputs have no names.
+compiler::PlanContents contents_of(compiler::Segment segment, const PlanOptions& options);
 
 /// The values of a tensor that needs no GPU, or null.
-graph::NodePtr as_constant(const graph::NodePtr& node);
-/// The device of those of `nodes` that have one. It starts as `device`, which may be null. Throws `wrong_context`.
-gl::Device* common_device(const char* caller, const std::vector<graph::NodePtr>& nodes, gl::Device* device = nullptr);
+graph::ValuesPtr constant_values(const graph::NodePtr& node);
+/// Throws `invalid_argument` for a limit that is below what ES 3.0 guarantees.
+void check_limits(const char* caller, const Capabilities& device);
 
 }  // namespace gltensor::runtime

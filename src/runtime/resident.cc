@@ -1,7 +1,5 @@
 #include "runtime/resident.h"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "runtime/packing.h"
@@ -13,19 +11,6 @@ gl::Readback read_now(const Resident& resident, Extent extent) {
   constexpr std::size_t kFewTexels = 4096;
   const bool is_small = extent.layers == 1 && extent.texels() <= kFewTexels;
   return {*resident.texture, extent, is_small ? gl::Route::direct : gl::Route::pixel_buffer};
-}
-
-/// `halves` were converted from `floats`.
-void saturate(HostData& halves, const HostData& floats) {
-  constexpr std::uint16_t kInfinity = 0x7c00;
-  const std::span values(halves.data<half>(), halves.size());
-  const auto is_infinite = [](half value) { return (value.bits() & 0x7fff) == kInfinity; };
-  // Counting has no branch, and so is several times as quick as searching.
-  if (std::count_if(values.begin(), values.end(), is_infinite) == 0) return;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (is_infinite(values[i]) && std::isfinite(floats.data<float>()[i]))
-      values[i] = half::from_bits(values[i].bits() - 1);
-  }
 }
 
 }  // namespace
@@ -49,10 +34,8 @@ graph::NodePtr resident_node(TexturePtr texture, const compiler::Layout& layout,
   const auto resident = std::make_shared<Resident>(Resident{std::move(texture), layout});
   graph::Sizes sizes = graph::sizes_of(layout.shape);
   if (holds_words) sizes.back() /= 2;
-  auto node = std::make_shared<graph::Node>("data", Shape(sizes), holds_words ? DataType::int64 : type,
-                                            graph::Data{nullptr, resident, {resident, &resident->layout}, holds_words});
-  node->move_to(std::move(device));
-  return node;
+  return graph::data_on(std::move(device), Shape(sizes), holds_words ? DataType::int64 : type,
+                        {nullptr, resident, {resident, &resident->layout}, holds_words});
 }
 
 bool is_held_once(const graph::NodePtr& node) {
@@ -64,12 +47,7 @@ bool is_held_once(const graph::NodePtr& node) {
 }
 
 void upload(const HostData& values, const compiler::Layout& layout, gl::Texture& texture) {
-  const DataType stored = texture.storage().value_type;
-  std::optional<HostData> converted;
-  if (size_of(stored) != size_of(values.type())) converted = values.converted(stored);
-  if (converted && stored == DataType::float16) saturate(*converted, values);
-  gl::upload(texture, layout.extent(),
-             [&](const TexelView& view) { pack(layout, (converted ? *converted : values).data(), view); });
+  gl::upload(texture, layout.extent(), [&](const TexelView& view) { pack(layout, values, view); });
 }
 
 HostData download(const graph::Node& node) {

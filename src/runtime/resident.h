@@ -27,7 +27,7 @@ graph::NodePtr resident_node(TexturePtr texture, const compiler::Layout& layout,
                              bool holds_words = false);
 /// Whether nothing but this pointer keeps a node that `resident_node` made, or its texture, alive.
 bool is_held_once(const graph::NodePtr& node);
-/// A finite value that is too large for a texture of halves saturates. An int64 must fit 32 bits.
+/// As `pack` has them.
 void upload(const HostData& values, const compiler::Layout& layout, gl::Texture& texture);
 /// Waits for the values of a node that has a resident.
 HostData download(const graph::Node& node);

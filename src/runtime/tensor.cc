@@ -5,8 +5,8 @@
 #include "graph/fold.h"
 #include "graph/record.h"
 #include "runtime/access.h"
-#include "runtime/evaluate.h"
-#include "runtime/plan_graph.h"
+#include "runtime/evaluator.h"
+#include "runtime/resident.h"
 
 namespace gltensor {
 namespace {
@@ -22,15 +22,10 @@ graph::ValuesPtr copy_values(const char* caller, const Shape& shape, HostSpan va
   return std::make_shared<graph::Values>(values);
 }
 
-Tensor leaf(GLContext& context, const char* name, const Shape& shape, DataType type, graph::Node::Primitive primitive) {
-  auto node = std::make_shared<graph::Node>(name, shape, type, std::move(primitive));
-  node->move_to(gl::Access::device(context));
-  return Access::tensor(std::move(node));
-}
-
 /// A node that holds the tensor's values, to take the place of its own with no harm to references to its shape.
 graph::NodePtr computed_node(const Tensor& tensor) {
-  const graph::NodePtr values = Access::node(tensor.eval());
+  const graph::NodePtr& origin = graph::without_reshape(Access::node(tensor));
+  const graph::NodePtr values = graph::reshaped(origin->evaluator->compute(origin), tensor.shape());
   const std::shared_ptr<graph::Node> node = values->with_inputs(values->inputs);
   node->lent_shape = Access::node(tensor)->lent_shape;
   return node;
@@ -47,16 +42,37 @@ std::vector<graph::NodePtr> Access::nodes(const std::vector<Tensor>& tensors) {
 
 const std::shared_ptr<gl::Device>& Access::device(const GLContext& context) { return gl::Access::device(context); }
 
+gl::Device* runtime::common_device(const char* caller, const std::vector<graph::NodePtr>& nodes, gl::Device* device) {
+  for (const graph::NodePtr& node : nodes) {
+    gl::Device* own = node->device.get();
+    if (own && device && own != device)
+      fail(ErrorCode::wrong_context, "{}: the tensors belong to different contexts", caller);
+    if (own) device = own;
+  }
+  return device;
+}
+
+graph::ValuesPtr runtime::values_on_host(const graph::NodePtr& node) {
+  const graph::NodePtr& origin = without_reshape(node);
+  if (const auto* data = origin->as<graph::Data>()) return data->host;
+  return origin->is_constant() ? origin->evaluator->fold(origin) : nullptr;
+}
+
+graph::ValuesPtr runtime::host_values(const graph::NodePtr& node) {
+  if (graph::ValuesPtr values = values_on_host(node)) return values;
+  const graph::NodePtr& origin = without_reshape(node);
+  const gl::Current current(*origin->device);
+  return std::make_shared<graph::Values>(
+      download(resident_of(*origin) ? *origin : *origin->evaluator->compute(origin)));
+}
+
 Tensor Tensor::from(GLContext& context, const Shape& shape, HostSpan values) {
-  return leaf(context, "data", shape, values.type(), graph::Data{copy_values("Tensor::from", shape, values)});
+  return Access::tensor(
+      graph::data_on(gl::Access::device(context), shape, values.type(), {copy_values("Tensor::from", shape, values)}));
 }
 
 Tensor Tensor::constant(const Shape& shape, HostSpan values) {
   return Access::tensor(graph::constant(shape, copy_values("Tensor::constant", shape, values)));
-}
-
-Tensor Tensor::input(GLContext& context, const Shape& shape, DataType type) {
-  return leaf(context, "input", shape, type, graph::Placeholder{});
 }
 
 Tensor Tensor::from_texture(const GLTexture& texture) {
@@ -101,41 +117,10 @@ void Tensor::read_into(void* values, DataType read_as) const {
 
 void Tensor::wait() const {
   const graph::NodePtr origin = graph::without_reshape(Access::node(*this));
-  if (shape().elements() == 0 || graph::has_host_values(*origin)) return;
+  if (shape().elements() == 0 || has_host_values(*origin)) return;
   const gl::Current current(*origin->device);
   if (!runtime::resident_of(*origin)) node_ = computed_node(*this);
   runtime::await_first_element(*runtime::resident_of(*graph::without_reshape(node_)));
-}
-
-std::vector<Tensor> eval(const std::vector<Tensor>& tensors, const PlanOptions& options) {
-  const std::vector<graph::NodePtr> nodes = Access::nodes(tensors);
-  gl::Device* device = runtime::common_device("eval", nodes);
-  std::vector<Tensor> results;
-  std::vector<graph::NodePtr> pending;
-  for (const graph::NodePtr& node : nodes) {
-    const graph::NodePtr constant = runtime::as_constant(node);
-    results.push_back(constant ? Access::tensor(constant) : Tensor());
-    // A texture of the user's is copied, so that the result no longer depends on it.
-    if (!constant) pending.push_back(graph::without_reshape(node));
-  }
-  if (pending.empty()) return results;
-  const gl::Current current(*device);
-  const std::vector<graph::NodePtr> computed = runtime::evaluate_within_budget(*device, pending, options);
-  auto next = computed.begin();
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (!results[i]) results[i] = Access::tensor(graph::reshaped(*next++, nodes[i]->shape));
-  }
-  return results;
-}
-
-Tensor Tensor::eval(const PlanOptions& options) const { return gltensor::eval({*this}, options)[0]; }
-
-void Tensor::write_to(GLTexture& texture, const PlanOptions& options) const {
-  const graph::NodePtr& node = Access::node(*this);
-  const runtime::TexturePtr& target = gl::Access::texture(texture);
-  blame("write_to", [&] { runtime::check_destination(*node, *target); });
-  const gl::Current current(target->device());
-  runtime::evaluate(target->device(), {node}, {}, {options}, {target});
 }
 
 }  // namespace gltensor

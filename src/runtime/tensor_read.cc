@@ -1,7 +1,8 @@
 #include "gl/public/access.h"
 #include "graph/fold.h"
 #include "runtime/access.h"
-#include "runtime/evaluate.h"
+#include "runtime/evaluator.h"
+#include "runtime/resident.h"
 
 namespace gltensor {
 
@@ -22,7 +23,7 @@ TensorRead Tensor::read_async() const {
   }
   gl::Device& device = *origin->device;
   const gl::Current current(device);
-  if (!runtime::resident_of(*origin)) origin = runtime::evaluate(device, {origin}, {}, {})[0];
+  if (!runtime::resident_of(*origin)) origin = origin->evaluator->compute(origin);
   const runtime::Resident& resident = *runtime::resident_of(*origin);
   resident.check_unchanged();
   impl->layout = resident.layout;

@@ -10,9 +10,10 @@ namespace gltensor::runtime {
 
 class TiledRun {
  public:
-  /// `tiling` must outlive it. `inputs` has a tensor for each of the whole graph's placeholders.
+  /// `tiling` must outlive it. `inputs` has a tensor for each of the whole graph's placeholders. Without a
+  /// `joiner`, the tiles' results go to the host.
   TiledRun(gl::Device& device, const compiler::Tiling& tiling, compiler::Tuning tuning,
-           std::vector<graph::NodePtr> inputs);
+           std::vector<graph::NodePtr> inputs, const Evaluator* joiner);
   TiledRun(const TiledRun&) = delete;
   TiledRun& operator=(const TiledRun&) = delete;
   ~TiledRun() { leave_kind(); }
@@ -33,6 +34,7 @@ class TiledRun {
   const compiler::Tiling& tiling_;
   compiler::Tuning tuning_;
   std::vector<graph::NodePtr> inputs_;
+  const Evaluator* joiner_;  // null if they go to the host
   std::size_t kind_ = 0;
   std::size_t tile_ = 0;
   std::optional<WholePlan> plan_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "compiler/compile.h"
@@ -16,10 +17,13 @@ class TuningCache {
   /// The automatic variant if there is none.
   const compiler::Variant& find(const std::string& signature, const PlanOptions& options) const;
   void store(const std::string& signature, const PlanOptions& options, const compiler::Variant& variant);
-  /// `tuning`, with these variants unless it has its own. It is of use for as long as the context is.
+  /// `tuning`, with these variants and the folder's shaders unless it has variants of its own. It is of use for as long
+  /// as the context is.
   [[nodiscard]] compiler::Tuning complete(compiler::Tuning tuning) const;
 
  private:
+  [[nodiscard]] std::optional<std::string> name_for(const std::string& signature, const PlanOptions& options) const;
+
   gl::Device& device_;
   std::map<std::string, std::string> names_;
 };

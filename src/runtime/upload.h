@@ -13,15 +13,16 @@ namespace gltensor::runtime {
 
 using BufferPtr = std::shared_ptr<const gl::Buffer>;
 
-/// One copy of some `graph::Values`, in a texture or a uniform buffer. Either keeps its device alive.
+/// One copy of some `graph::Values` or packed bytes, in a texture or a uniform buffer. Either keeps its device alive.
 struct Upload {
   const gl::Device* device;
-  std::variant<compiler::Layout, compiler::WeightBlock> packing;
+  std::variant<std::monostate, compiler::Layout, compiler::WeightBlock> packing{};
   TexturePtr texture{};
   BufferPtr buffer{};
 };
 
 TexturePtr uploaded(gl::Device& device, const compiler::Blueprint::Uploaded& contents, StorageType storage);
+TexturePtr uploaded(gl::Device& device, const compiler::Packed& texels, StorageType storage, const Extent& extent);
 BufferPtr uploaded(gl::Device& device, const compiler::Blueprint::Block& block);
 /// Lets go of this device's copies of all the values that a blueprint has.
 void drop_uploads(const gl::Device& device, const compiler::Blueprint& blueprint);

@@ -1,10 +1,6 @@
 #include "runtime/whole_plan.h"
 
-#include "graph/fold.h"
-#include "graph/precision.h"
-#include "graph/record.h"
-#include "graph/wide_integers.h"
-#include "runtime/evaluate.h"
+#include "runtime/transfer.h"
 
 namespace gltensor::runtime {
 
@@ -16,30 +12,26 @@ WholePlan::WholePlan(gl::Device& device, const compiler::Blueprint& blueprint, c
       tuning_(std::move(tuning)),
       staged_(blueprint.inputs.size()) {}
 
-Executable::Run WholePlan::start(const std::vector<NodePtr>& inputs, const std::vector<TexturePtr>& destinations) {
-  const auto texture_of_input = [this, &inputs](std::size_t i) {
-    return texture_for(i, inputs[i]->type == DataType::int64 ? words_of(inputs[i]) : inputs[i]);
+Executable::Run WholePlan::start(const std::vector<NodePtr>& inputs, const std::vector<graph::Box>& boxes,
+                                 const std::vector<TexturePtr>& destinations) {
+  const auto texture_of_input = [&](std::size_t i) {
+    const bool is_whole = boxes.empty() || boxes[i] == graph::Box::all_of(inputs[i]->shape);
+    return texture_for(i, inputs[i], is_whole ? nullptr : &boxes[i]);
   };
-  return {executable_, texture_of_input, destinations};
+  return {executable_, std::ref(texture_of_input), destinations};
 }
 
-TexturePtr WholePlan::texture_for(std::size_t input, const NodePtr& given) {
+TexturePtr WholePlan::texture_for(std::size_t input, const NodePtr& given, const graph::Box* box) {
   const compiler::Layout& layout = *executable_.input_layout(input);
-  if (const Resident* resident = resident_of(*given); resident && resident->layout == layout) {
+  if (const Resident* resident = resident_of(*given); resident && !box && resident->layout == layout) {
     resident->check_unchanged();
     return resident->texture;
   }
   const TexturePtr& staging = executable_.staging(input);
-  const NodePtr origin = without_reshape(given);
-  const graph::ValuesPtr values = has_host_values(*origin) ? graph::fold(origin) : nullptr;
+  const graph::ValuesPtr values = box ? nullptr : values_on_host(given);
   if (values && staged_[input].lock() == values) return staging;
   staged_[input].reset();
-  if (values) {
-    upload(*values, layout, *staging);
-  } else {
-    const bool is_exact = staging->storage().value_type == DataType::float32;
-    evaluate(device_, {is_exact ? kept_in_fp32(given) : given}, {layout}, tuning_, {staging});
-  }
+  write_input(staging, layout, given, box, tuning_);
   staged_[input] = values;
   return staging;
 }

@@ -15,7 +15,7 @@ struct Bundled {
   std::optional<std::string_view> bytes;
 };
 
-void list_models(std::string_view bytes, const std::string& folder, int depth, model::Allowance& members,
+void list_models(std::string_view bytes, const std::string& folder, int depth, Allowance& members,
                  std::vector<Bundled>& found) {
   constexpr int kDeepest = 4;
   for (const Member& member : members_of(bytes)) {
@@ -36,7 +36,7 @@ std::vector<Bundled> models_in(std::string_view bytes) {
   if (!bytes.substr(std::min(bytes.find_first_not_of('\0'), bytes.size())).starts_with("PK\3\4")) return {};
   if (members_of(bytes).empty() && bytes.starts_with('\0'))
     fail(ErrorCode::bad_file, "its zip archive is truncated or corrupt");
-  model::Allowance members(kMostMembers, "members of a bundle");
+  Allowance members(kMostMembers, "members of a bundle");
   std::vector<Bundled> found;
   list_models(bytes, "", 0, members, found);
   return found;

@@ -22,9 +22,9 @@ struct Contents {
       : limits(allowed), file(bytes, entries), root(file.root()), weights(bytes, root, limits) {}
 
   const model::Limits& limits;
-  model::Allowance entries{limits.entries, "names, options and dimensions"};
-  model::Allowance nodes{limits.nodes, "nodes, with each call of a subgraph expanded"};
-  FlatFile file;
+  Allowance entries{limits.entries, "names, options and dimensions"};
+  Allowance nodes{limits.nodes, "nodes, with each call of a subgraph expanded"};
+  flat::File file;
   Table root;
   WeightReader weights;
   std::vector<Table> codes = root.tables(field::model::operator_codes);
@@ -191,7 +191,7 @@ class SubgraphLinker {
 
 Network load_network(std::string_view bytes, const model::Limits& limits) {
   constexpr std::uint32_t kVersion = 3;
-  model::Allowance(limits.file_bytes - 1, "bytes").spend(std::ssize(bytes));
+  Allowance(limits.file_bytes - 1, "bytes").spend(std::ssize(bytes));
   Contents contents(bytes, limits);
   if (const auto version = contents.root.scalar<std::uint32_t>(field::model::version); version != kVersion)
     fail(ErrorCode::unsupported, "its schema has version {}, and not {}", version, kVersion);

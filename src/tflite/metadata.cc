@@ -14,7 +14,7 @@ constexpr int kNormalization = 1;
 constexpr int kLabelsOfAxis = 2;
 constexpr int kLabelsOfValues = 3;
 
-void describe_port(const Table& about, const std::vector<Member>& files, model::Allowance& entries, TensorInfo& port) {
+void describe_port(const Table& about, const std::vector<Member>& files, Allowance& entries, TensorInfo& port) {
   for (const Table& process : about.tables(field::about_tensor::processes)) {
     if (process.scalar<std::uint8_t>(field::process::kind) != kNormalization) continue;
     port.mean = process.table(field::process::options).list<float, float>(field::normalization::mean);
@@ -37,11 +37,11 @@ void describe_port(const Table& about, const std::vector<Member>& files, model::
 
 }  // namespace
 
-void apply_metadata(std::string_view file, const Table& model, const WeightReader& buffers, model::Allowance& entries,
+void apply_metadata(std::string_view file, const Table& model, const WeightReader& buffers, Allowance& entries,
                     model::Network& network) {
   for (const Table& entry : model.tables(field::model::metadata)) {
     if (entry.bytes(field::entry::name) != "TFLITE_METADATA") continue;
-    const FlatFile metadata(buffers.buffer(entry.scalar<std::uint32_t>(field::entry::buffer)), entries);
+    const flat::File metadata(buffers.buffer(entry.scalar<std::uint32_t>(field::entry::buffer)), entries);
     const std::vector<Table> subgraphs = metadata.root().tables(field::about::subgraphs);
     if (subgraphs.empty()) return;
     const std::vector<Member> files = members_of(file);

@@ -66,7 +66,7 @@ std::shared_ptr<const model::Network> network_for(const Node& node, const Operat
 
 }  // namespace
 
-void read_options(const Table& op, Node& node, model::Allowance& entries, model::Refusals& refusals) {
+void read_options(const Table& op, Node& node, Allowance& entries, model::Refusals& refusals) {
   const std::vector<OptionRule>& rules = node.op->options;
   const std::string_view custom = op.bytes(field::op::custom_options);
   const Table first = op.table(field::op::options);

@@ -18,7 +18,7 @@ struct Node {
 };
 
 /// Fills in `node.options`, and notes those that are not supported.
-void read_options(const Table& op, Node& node, model::Allowance& entries, model::Refusals& refusals);
+void read_options(const Table& op, Node& node, Allowance& entries, model::Refusals& refusals);
 /// The layer that runs a node.
 model::Layer layer_of(Node node, const std::vector<model::ValueId>& inputs, const std::vector<model::ValueId>& outputs);
 

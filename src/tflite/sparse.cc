@@ -88,14 +88,14 @@ struct Filling {
   }
 
   const HostData& stored;
-  model::Allowance& steps;
+  Allowance& steps;
   std::vector<Level> levels;
   HostData dense;
 };
 
 }  // namespace
 
-HostData densified(const HostData& stored, const Shape& shape, const Table& sparsity, model::Allowance& steps) {
+HostData densified(const HostData& stored, const Shape& shape, const Table& sparsity, Allowance& steps) {
   steps.spend(shape.elements());
   Filling filling{
       stored, steps, levels_of(shape, sparsity), {stored.type(), static_cast<std::size_t>(shape.elements())}};

@@ -49,8 +49,8 @@ class WeightReader {
  private:
   std::string_view file_;
   std::vector<Table> buffers_;
-  model::Allowance bytes_;
-  model::Allowance sparse_steps_;
+  Allowance bytes_;
+  Allowance sparse_steps_;
   std::int64_t count_ = 0;
 };
 

@@ -258,9 +258,33 @@ TEST_F(Command, Benchmarks) {
   write_difference_model();
   ASSERT_EQ(gltensor("bench m.onnx --json --layers --runs 3"), 0) << err;
   for (const char* part : {R"("renderer": ")", R"("median_ms": [0-9])", R"("first_run_ms": [0-9])", R"("draws": 1,)",
-                           R"("runs": 3,)", R"("gpu_bytes": [1-9])", R"("name": "subtract")"}) {
+                           R"("runs": 3,)", R"("gpu_bytes": [1-9])", R"("name": "subtract")", R"("programs": [0-9])"}) {
     EXPECT_THAT(out, ContainsRegex(part));
   }
+}
+
+TEST_F(Command, CompilesAPlanThatRunsInPlaceOfItsModel) {
+  write_difference_model();
+  folder.write("a.pb", tensor_proto("a", floats({2}, {5, 3})));
+  folder.write("b.pb", tensor_proto("b", floats({2}, {1, 7})));
+  const std::string inputs = " -i b=c=b.pb -i a.pb";
+  for (const char* target : {"", " --target minimal"}) {
+    ASSERT_EQ(gltensor("compile m.onnx -o plans/m.gltplan --precision fp16" + inputs + target), 0) << err;
+    ASSERT_EQ(gltensor("run plans/m.gltplan -o y" + inputs), 0) << err;
+    EXPECT_THAT(saved("y/output_0.npy").values, testing::ElementsAre(4, -4));
+  }
+  ASSERT_EQ(gltensor("bench plans/m.gltplan --json --runs 1 --layers"), 0) << err;
+  EXPECT_THAT(out, AllOf(HasSubstr(R"("precision": "fp16")"), HasSubstr(R"("plan": 0.0,)"), HasSubstr("subtract")));
+  ASSERT_EQ(gltensor("info plans/m.gltplan"), 0) << err;
+  EXPECT_THAT(out, AllOf(HasSubstr("gltplan"), HasSubstr("name: b=c, type: float32, shape: [2]")));
+
+  EXPECT_EQ(gltensor("run plans/m.gltplan --precision fp32" + inputs), 1);
+  EXPECT_THAT(err, HasSubstr("too late for --precision"));
+  EXPECT_EQ(gltensor("explain plans/m.gltplan"), 1);
+  EXPECT_THAT(err, HasSubstr("but a saved plan"));
+  EXPECT_EQ(gltensor("compile m.onnx -o ./m.onnx"), 1);
+  EXPECT_THAT(err, HasSubstr("the model itself"));
+  EXPECT_EQ(gltensor("compile m.onnx"), 2);
 }
 
 TEST_F(Command, WritesAChromeTrace) {

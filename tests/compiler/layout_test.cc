@@ -39,7 +39,8 @@ TEST(Layout, TheHostAndTheShadersAgreeOnWhereEachElementIs) {
     std::iota(elements.begin(), elements.end(), 1);
     std::vector<std::int32_t> texels(extent.texels() * kLanes);
     const int rows = extent.height * extent.layers;
-    runtime::pack(layout, elements.data(), {texels.data(), extent.width, rows, extent.width, kLanes, DataType::int32});
+    runtime::pack(layout, HostData(HostSpan(elements)),
+                  {texels.data(), extent.width, rows, extent.width, kLanes, DataType::int32});
 
     graph::Builder builder;
     for (const std::int32_t element : elements) {

@@ -64,7 +64,7 @@ TEST(MemoryPlan, AChainOfLayersTakesOneTextureBesideItsOutputs) {
   EXPECT_EQ(count_of_textures<Blueprint::Scratch>(blueprint), 1);
   EXPECT_EQ(count_of_textures<Blueprint::Output>(blueprint), 1);
   ASSERT_EQ(blueprint.blocks.size(), 1);
-  EXPECT_EQ(blueprint.gpu_bytes(), 3 * x.shape().elements() * sizeof(float) + blueprint.blocks[0].packing.bytes());
+  EXPECT_EQ(blueprint.gpu_bytes(), 3 * x.shape().elements() * sizeof(float) + blueprint.blocks[0].bytes());
 }
 
 TEST(MemoryPlan, WeightsThatLayersShareAreInOneBlock) {

@@ -9,7 +9,7 @@ using testing::ElementsAre;
 
 bool mentions(const Blueprint& blueprint, std::string_view word) {
   return std::any_of(blueprint.shaders.begin(), blueprint.shaders.end(),
-                     [&](const compiler::Shader& shader) { return shader.key().find(word) != std::string::npos; });
+                     [&](const KernelCode& shader) { return shader.key().find(word) != std::string::npos; });
 }
 
 TEST(Precision, Float32GoesBackToTheLastLayerWithWeights) {
@@ -45,8 +45,7 @@ TEST(Scaling, AShaderHasABoundedSize) {
     Tensor y = x;
     for (int i = 0; i < steps; ++i) y = step(y, i);
     std::size_t longest = 0;
-    for (const compiler::Shader& shader : blueprint_of({x}, {y}).shaders)
-      longest = std::max(longest, shader.key().size());
+    for (const KernelCode& shader : blueprint_of({x}, {y}).shaders) longest = std::max(longest, shader.key().size());
     return longest;
   };
   const Tensor image = placeholder({1, 3, 16, 16});

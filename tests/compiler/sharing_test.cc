@@ -9,27 +9,28 @@ using compiler::Blueprint;
 using compiler::Kernel;
 using testing::ElementsAre;
 
-Kernel kernel_with(const std::string& source, const std::string& statement) {
-  return {{source, {{"STORE", statement}}}};
+Kernel kernel_with(const std::string& declarations, const std::string& statement, int outputs = 1) {
+  return {{{"DECLARATIONS", declarations}, {"STORE", statement}}, {.outputs = outputs}};
 }
 
 TEST(Sharing, IntegersThatDifferBecomeConstantsAndTheRestLiterals) {
   std::vector kernels{kernel_with("a", "x * #4 + #56 - #56"), kernel_with("a", "x * #4 + #28 - #28"),
                       kernel_with("a", "x * #-3")};
   share_programs(kernels);
-  EXPECT_EQ(kernels[0].shader.key(), kernels[1].shader.key());
-  EXPECT_EQ(kernels[0].shader.tags["STORE"], "x * 4 + size0 - size0");
+  EXPECT_EQ(kernels[0].tags, kernels[1].tags);
+  EXPECT_EQ(kernels[0].tags["STORE"], "x * 4 + size0 - size0");
   EXPECT_THAT(kernels[0].constants, ElementsAre(56, 0, 0, 0));
   EXPECT_THAT(kernels[1].constants, ElementsAre(28, 0, 0, 0));
-  EXPECT_EQ(kernels[2].shader.tags["STORE"], "x * (-3)");
+  EXPECT_EQ(kernels[2].tags["STORE"], "x * (-3)");
   EXPECT_THAT(kernels[2].constants, ElementsAre());
 }
 
-TEST(Sharing, KernelsOfOtherSourcesNeverShare) {
-  std::vector kernels{kernel_with("a", "#1"), kernel_with("b", "#2"), kernel_with("c", "#2")};
+TEST(Sharing, KernelsWithOtherDeclarationsOrOutputsNeverShare) {
+  std::vector kernels{kernel_with("a", "#1"), kernel_with("b", "#2"), kernel_with("b", "#3", 2)};
   share_programs(kernels);
-  EXPECT_EQ(kernels[0].shader.tags["STORE"], "1");
-  EXPECT_NE(kernels[1].shader.key(), kernels[2].shader.key());
+  EXPECT_EQ(kernels[0].tags["STORE"], "1");
+  EXPECT_EQ(kernels[1].tags["STORE"], "2");
+  EXPECT_EQ(kernels[2].tags["STORE"], "3");
 }
 
 TEST(Sharing, LayersThatDifferInSizesOrNumbersShareAShader) {

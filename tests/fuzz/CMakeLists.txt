@@ -1,5 +1,5 @@
 # The targets always compile. They link where the flags bring libFuzzer's instrumentation, as the fuzz preset's do.
-foreach(name cube files glsl onnx tflite)
+foreach(name cube files glsl onnx plan tflite)
   if(CMAKE_CXX_FLAGS_DEBUG MATCHES "fuzzer-no-link")
     add_executable(fuzz_${name} ${name}.cc)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

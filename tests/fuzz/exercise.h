@@ -19,7 +19,7 @@ inline Tensor input_for(const TensorInfo& info, bool as_placeholder) {
     sizes.push_back(dimension.size.value_or(2));
   const Shape shape(sizes);
   if (as_placeholder && !info.decides_shapes) return runtime::Access::placeholder(shape, info.type);
-  model::Allowance(kLimits.folding, "elements").spend(shape.elements());
+  Allowance(kLimits.folding, "elements").spend(shape.elements());
   HostData values(info.type, shape.elements());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto value = static_cast<std::int64_t>(info.type == DataType::boolean ? i % 2 : (i + 1) % 3);

@@ -1,11 +1,9 @@
 // A filter's source: tags, the preprocessor, the declarations and the texture macros.
-#include "gl/programs/filter_source.h"
-#include "shaders.h"
+#include "gl/programs/parsing.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace gltensor;
-  static const gl::glsl::Library library{shaders::kTextureLibrary};
   // After a form feed comes a vertex shader.
   const std::string_view text(data, size);
   const std::string_view fragment = text.substr(0, text.find('\f'));
@@ -14,14 +12,15 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   capabilities.es_minor_version = 1;
   const bool computes = text.starts_with("#version 310");
   try {
-    const gl::FilterSource source(capabilities, fragment, tags,
-                                  {.vertex_shader = std::string(text.substr(fragment.size()))},
-                                  computes ? gl::glsl::ShaderType::compute : gl::glsl::ShaderType::fragment);
+    const gl::FilterSource source =
+        gl::parse_filter(capabilities, {size % 5 == 0, size % 7 == 0}, fragment, tags,
+                         {.vertex_shader = std::string(text.substr(fragment.size()))},
+                         computes ? gl::glsl::ShaderType::compute : gl::glsl::ShaderType::fragment);
     gl::glsl::Specialization specialization = source.trial_specialization(0).value_or(gl::glsl::Specialization{});
     for (gl::glsl::InputForm& input : specialization.inputs)
       input = {GLTexture::FP16_COMPAT, size % 2 == 0, size % 3 == 0};
     for (const gl::glsl::ShaderType shader_type : {gl::glsl::ShaderType::vertex, gl::glsl::ShaderType::fragment}) {
-      static_cast<void>(source.text_for(shader_type, specialization, library, {size % 5 == 0, size % 7 == 0}));
+      static_cast<void>(source.text_for(shader_type, specialization));
     }
   } catch (const Error&) {
     // A refusal is a right answer.

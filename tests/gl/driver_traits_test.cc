@@ -110,7 +110,7 @@ TEST(DriverTraits, ASamplerWhoseTexelsCancelStaysAlive) {
   AsNvidia driver;
   const Tensor x = Tensor::from(driver.owner, {3}, {5, -6, 7}).eval();
   EXPECT_THAT((x - x + 1).read<std::int32_t>(), testing::ElementsAre(1, 1, 1));  // NOLINT(misc-redundant-expression)
-  EXPECT_THAT(driver.shaders, testing::HasSubstr("gt_never"));
+  EXPECT_THAT(driver.shaders, testing::HasSubstr("_never"));
 }
 
 TEST(DriverTraits, AGpuThatWaitsForAFlushGetsThemEverMoreRarely) {

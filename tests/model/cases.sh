@@ -8,4 +8,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 for format in onnx tflite; do tar -xzf "$tests/$format/cases.tar.gz"; done
-"$gltensor" check onnx/* tflite/*
+# In these, data decides the shape of more than an output.
+unsaved=(onnx/{detector,loops,selections} tflite/data_decides_shapes-float)
+"$gltensor" check "${unsaved[@]}"
+rm -r "${unsaved[@]}"
+"$gltensor" check --saved-plan onnx/* tflite/*

@@ -67,6 +67,22 @@ if(NOT GLTENSOR_BUILD_ONNX)
 endif()
 
 expect(model 0 "first: 0.25, largest: 0.25$" model ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx)
+if(tests_models)
+  add_test(NAME project.compile COMMAND gltensor_cli compile ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx -o square.gltplan)
+  expect(saved_plan 0 "first: 0.25$" saved_plan square.gltplan)
+  set_tests_properties(project.compile PROPERTIES FIXTURES_SETUP saved_plan)
+  set_tests_properties(project.saved_plan PROPERTIES FIXTURES_REQUIRED saved_plan)
+
+  add_library(plugin MODULE plugin.cc)
+  gltensor_target_defaults(plugin)
+  set_target_properties(plugin PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(plugin PRIVATE gltensor::model)
+  add_test(NAME project.footprint COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/footprint.sh $<TARGET_FILE:plugin>
+                                          $<TARGET_FILE:first_filter> $<TARGET_FILE:saved_plan>)
+  # Users have saved plans, and may read them with this schema.
+  add_test(NAME project.schema COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/schema.sh square.gltplan)
+  set_tests_properties(project.schema PROPERTIES FIXTURES_REQUIRED saved_plan)
+endif()
 # ONNX Runtime gives 131.4 for that colour.
 expect(host_app 0 "mask: 131$" host_app ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx)
 if(TARGET gltensor_window)

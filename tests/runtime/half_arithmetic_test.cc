@@ -72,7 +72,7 @@ TEST(HalfArithmetic, NoCodeRoundsWhereTheTargetDoes) {
     Capabilities device = phone();
     device.rounds_halves = target_does;
     const std::string source = explain({x}, {x * 3}, device, kHalves).programs.at(0);
-    return source.find("gt_round_saturated") != std::string::npos;
+    return source.find("_round_saturated") != std::string::npos;
   };
   EXPECT_TRUE(rounds(false));
   EXPECT_FALSE(rounds(true));

@@ -78,6 +78,40 @@ TEST(Tuner, APlanInALaterContextTakesTheStoredVariant) {
   EXPECT_EQ(layout_with(&unknown), untuned);
 }
 
+// Users' folders have these keys and names, so they are never changed.
+TEST(Tuner, FindsWhatTheFirstReleaseStored) {
+  const Folder folder;
+  GLContext owner({.cache_folder = folder / "c"});
+  const Tensor x = Tensor::input(owner, {1, 16, 5, 6});
+  const Tensor weights = noise({16, 16, 3, 3}).constant();
+  const std::vector<std::pair<Tensor, std::string>> layers{
+      {conv2d(x, weights, {}, {.stride = 2, .padding = 1}),
+       "conv float32 [1, 16, 5, 6] [16, 16, 3, 3] stride 2x2 dilation 1x1 padding 1x1 1x1 groups 1 fp16"},
+      {matmul(reshape(x, {80, 6}), noise({6, 3}).constant()), "matmul float32 [80, 6] [6, 3] fp16"}};
+  for (const auto& [layer, key] : layers) {
+    for (const char* name : {"texture 4x2", "block 4x2", "texture 8x1", "texture 4x1", "block 2x2", "block 4x1",
+                             "texture 2x1", "block 2x1", "texture 2x4", "texture 4x2 short"}) {
+      gl::Access::device(owner)->cache().store(gl::DiskCache::Kind::tuning, key, name);
+      const std::vector<std::string> signatures = runtime::Access::signatures(compile({x}, {layer}, {Precision::fp16}));
+      EXPECT_EQ(tuning_cache_of(owner).find(signatures.at(0), {Precision::fp16}).name, name);
+    }
+  }
+}
+
+TEST(Tuner, AWinnerForAPlainConvolutionStandsUntilItsOtherFormIsTuned) {
+  GLContext owner = with_traits_of("llvmpipe", GLContext());
+  const Tensor x = Tensor::input(owner, {1, 64, 96, 96});
+  const Tensor y = conv2d(x, noise({64, 64, 3, 3}).constant(), {}, {.padding = 1});
+  const auto signatures = [&] { return runtime::Access::signatures(compile({x}, {y}, {Precision::fp16})); };
+  const std::string plain = runtime::Access::node(y)->signature;
+  if (!testing::Value(signatures(), testing::Contains("winograd " + plain)))
+    GTEST_SKIP() << "it is slower on this device";
+  tuning_cache_of(owner).store(plain, {Precision::fp16}, compiler::kVariants[1]);
+  EXPECT_THAT(signatures(), testing::ElementsAre(plain));
+  tuning_cache_of(owner).store("winograd " + plain, {Precision::fp16}, compiler::kVariants[0]);
+  EXPECT_THAT(signatures(), testing::Contains("winograd " + plain));
+}
+
 TEST(Tuner, RejectsAVariantThatTheDriverRunsWrongly) {
   const Host host;
   static auto* const draw_buffers = host.gl.DrawBuffers;

@@ -42,6 +42,9 @@ struct ContextOptions {
   /// Asks the driver to compile shaders on all cores. It stays set in an adopted context. Leave it off if another
   /// thread may be using GL while this context is made: NVIDIA's driver (580) then crashes.
   bool parallel_compile = false;
+  /// The bytes that programs and their text may take in `cache_folder`. Those used longest ago make way; tuning results
+  /// always stay.
+  std::uint64_t cache_limit = std::uint64_t{64} << 20;
 };
 
 struct DeviceInfo {
@@ -59,6 +62,10 @@ struct ContextStats {
   std::size_t live_objects = 0;
   std::size_t live_bytes = 0;         ///< In textures and buffers that gltensor owns.
   std::uint64_t programs_loaded = 0;  ///< From the cache folder, and so not compiled.
+  // The time that calls have spent.
+  double seconds_planning = 0;     ///< In turning graphs into shaders, layouts and draws.
+  double seconds_on_programs = 0;  ///< In compiling programs, or in loading them from the cache folder.
+  double seconds_on_weights = 0;   ///< In packing and uploading weights, and other values that go up once.
 };
 
 /// Returns the address of a GL function, as `eglGetProcAddress` or `SDL_GL_GetProcAddress` does.

@@ -18,41 +18,6 @@
 
 namespace gltensor {
 
-struct Dimension {
-  std::optional<std::int64_t> size{};  ///< Unset if it is symbolic.
-  std::string name{};                  ///< A symbolic size's, if it has one.
-};
-
-/// A value `q` stands for `(q - zero_point) * scale`.
-struct Quantization {
-  float scale = 1;
-  std::int64_t zero_point = 0;
-};
-
-/// An input or an output, as the model declares it.
-struct TensorInfo {
-  std::string name;
-  DataType type = DataType::float32;
-  std::optional<std::vector<Dimension>> dimensions{};  ///< Unset if even their number is open.
-  /// An input whose values decide a shape, as Reshape's second does, or an integer that chooses a branch. They are
-  /// read on the host.
-  bool decides_shapes = false;
-
-  // Only TensorFlow Lite's files state these four. `Model::run` applies none of them.
-  std::optional<Quantization> quantization{};
-  /// The model expects `(value - mean) / deviation`, with pixels from 0 to 255, and quantised after that. Each has one
-  /// number, one for each channel, or none.
-  std::vector<float> mean{};
-  std::vector<float> deviation{};
-  std::vector<std::string> labels{};  ///< Of the classes that it has scores for, or whose numbers it holds.
-
-  /// Throws `shape_mismatch` unless every size is fixed.
-  [[nodiscard]] Shape shape() const;
-};
-
-/// As "float32 [batch, 3, 224, 224]".
-[[nodiscard]] std::string to_string(const TensorInfo& info);
-
 struct ModelOptions {
   /// For `Model::run`. A quantised model ignores it: its tensors are bytes, and rounding its floats would change them.
   Precision precision = Precision::fp32;
@@ -138,6 +103,7 @@ class LayerRun {
 /// are all fixed, it also throws what the operators would for them.
 class Model {
  public:
+  /// The file is mapped during the call, so nothing may shorten it meanwhile.
   [[nodiscard]] static Model load(const std::filesystem::path& file, const ModelOptions& options = {});
   /// `bytes` is not used after the call.
   [[nodiscard]] static Model from_memory(std::span<const std::byte> bytes, const ModelOptions& options = {});
@@ -179,6 +145,13 @@ class Model {
   [[nodiscard]] PlanReport explain(const Capabilities& device, const std::vector<Tensor>& inputs) const;
   /// `gltensor::tune` for that plan. Later runs use the winners.
   TuningReport tune(GLContext& context, const std::vector<Tensor>& inputs, std::chrono::duration<double> budget);
+
+  /// Writes all that `run` would compile for inputs like these, with the context's tuning, for `Plan::load`. Throws as
+  /// `run` does, `unsupported` if data decides the shape of more than an output, and `bad_file`.
+  void save_plan(const std::filesystem::path& file, GLContext& context, const std::vector<Tensor>& inputs) const;
+  /// The same for any device, untuned and with no context. The inputs count as they do for `explain`.
+  void save_plan(const std::filesystem::path& file, const Capabilities& device,
+                 const std::vector<Tensor>& inputs) const;
 
   /// Finds a small set of layers that, kept in float32, bring the model in halves within a tolerance for every sample.
   /// A sample has a tensor for each input. The model itself does not change. Throws as `run` does, and

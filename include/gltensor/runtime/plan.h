@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "gltensor/core/tensor_info.h"
 #include "gltensor/gl/filter.h"
 #include "gltensor/runtime/tensor.h"
 
@@ -32,11 +35,23 @@ class PlanRun;
 /// A graph whose shaders, weights and textures are ready, to run for every frame. Move-only.
 class Plan {
  public:
+  /// Makes a saved plan ready, with neither a model's reader nor the compiler. A driver runs the GLSL in it, so trust
+  /// the file as you would code. Throws `bad_file` if it is damaged, `limit_exceeded` or `unsupported` if it needs more
+  /// than this device has, `unsupported` for a later format, and `out_of_memory`. The file is mapped during the call,
+  /// so nothing may shorten it meanwhile.
+  [[nodiscard]] static Plan load(GLContext& context, const std::filesystem::path& file);
+  /// `bytes` is not used after the call.
+  [[nodiscard]] static Plan from_memory(GLContext& context, std::span<const std::byte> bytes);
+
   Plan(Plan&& other) noexcept;
   Plan& operator=(Plan&& other) noexcept;
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan();
+
+  /// They have names only in the saved plan of a model. An output's size is symbolic where the data decides it.
+  [[nodiscard]] const std::vector<TensorInfo>& inputs() const;
+  [[nodiscard]] const std::vector<TensorInfo>& outputs() const;
 
   /// Takes a tensor for each placeholder, and returns without waiting for the GPU. The outputs stay valid for as long
   /// as they are held; once they are dropped, a later run uses their textures again.
@@ -44,6 +59,9 @@ class Plan {
   /// It compiles and allocates nothing, apart from a further set of outputs while earlier ones are held, and, the first
   /// time, a pass for an input that is an expression or lies on the GPU in another layout than the plan's.
   /// Throws `shape_mismatch`, `type_mismatch` or `wrong_context` for an input that is not like its placeholder.
+  ///
+  /// A model's saved plan waits where data decides a branch, a loop or an output's size. It throws `invalid_argument`
+  /// if an input that decides shapes has other values than it was saved with.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
   /// The same, with the first outputs going straight into `textures` as by `Tensor::write_to`.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs, const std::vector<FilterOutput>& textures);
@@ -99,6 +117,15 @@ class PlanRun {
 /// listed twice, `limit_exceeded`, and `out_of_memory`.
 [[nodiscard]] Plan compile(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                            const PlanOptions& options = {});
+
+/// Writes what `compile` would make in this context, with its tuning, for `Plan::load`. Throws as `compile` does,
+/// `unsupported` for a user's filter or a tensor that is on the GPU, and `bad_file` if the file cannot be written.
+void save_plan(const std::filesystem::path& file, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+               GLContext& context, const PlanOptions& options = {});
+/// The same for any device, untuned. The plan for `Capabilities()` runs on all of them. It also throws
+/// `invalid_argument` for a limit that is below what ES 3.0 guarantees.
+void save_plan(const std::filesystem::path& file, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+               const Capabilities& device, const PlanOptions& options = {});
 
 /// `Tensor::eval` for several tensors, so that the work that they share is done once.
 [[nodiscard]] std::vector<Tensor> eval(const std::vector<Tensor>& tensors, const PlanOptions& options = {});

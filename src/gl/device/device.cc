@@ -21,7 +21,7 @@ std::shared_ptr<Device> Device::open(std::unique_ptr<EglContext> egl, const GLLo
   device->registry_.emplace(device->gl(), device->stats_);
   device->begin();
   device->target_ = {probe_capabilities(*device, options.profile.value_or(Profile::native))};
-  device->cache_.emplace(options.cache_folder, device->capabilities(), device->log_);
+  device->cache_.emplace(options.cache_folder, options.cache_limit, device->capabilities(), device->log_);
   if (const auto allow = device->gl().optional.MaxShaderCompilerThreads; allow && options.parallel_compile)
     allow(UINT32_MAX);
   device->log_(LogLevel::info, "{}, {}{}", device->capabilities().renderer, device->capabilities().version,

@@ -24,12 +24,12 @@ struct Variable {
 };
 
 struct Interface {
-  std::vector<Variable> inputs;
-  std::vector<Variable> outputs;
-  std::vector<Variable> uniforms;
-  std::vector<Variable> blocks;
-  std::vector<Variable> storage_blocks;
-  std::vector<Variable> attributes;
+  std::vector<Variable> inputs{};
+  std::vector<Variable> outputs{};
+  std::vector<Variable> uniforms{};
+  std::vector<Variable> blocks{};
+  std::vector<Variable> storage_blocks{};
+  std::vector<Variable> attributes{};
   bool discards = false;
 };
 

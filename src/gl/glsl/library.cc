@@ -1,10 +1,10 @@
 #include "gl/glsl/library.h"
 
 #include <algorithm>
-#include <set>
 
 #include "gl/glsl/interface.h"
 #include "gl/glsl/preprocessor.h"
+#include "shaders.h"
 
 namespace gltensor::gl::glsl {
 namespace {
@@ -35,20 +35,44 @@ Library::Library(std::initializer_list<std::string_view> sources) {
   }
 }
 
-Tokens Library::needed_by(TokenSpan code) const {
-  std::set<std::string_view> wanted;
-  add_calls(code, wanted);
-  for (const TokenSpan statement : top_level(code)) wanted.erase(function_name(statement));
+std::vector<const Library::Function*> Library::reached_from(std::set<std::string_view> calls) const {
   // Backwards, since callers come after what they call.
   std::vector<const Function*> needed;
   for (auto function = functions_.rbegin(); function != functions_.rend(); ++function) {
-    if (wanted.count(function->name) == 0) continue;
+    if (calls.count(function->name) == 0) continue;
     needed.push_back(&*function);
-    add_calls(function->definition, wanted);
+    add_calls(function->definition, calls);
   }
+  std::reverse(needed.begin(), needed.end());
+  return needed;
+}
+
+Tokens Library::needed_by(TokenSpan code) const {
+  std::set<std::string_view> calls;
+  add_calls(code, calls);
+  for (const TokenSpan statement : top_level(code)) calls.erase(function_name(statement));
   Tokens result;
-  std::for_each(needed.rbegin(), needed.rend(), [&](const Function* f) { append(result, f->definition); });
+  for (const Function* function : reached_from(std::move(calls))) append(result, function->definition);
   return result;
+}
+
+std::string Library::text_needed_by(std::string_view code) const {
+  std::set<std::string_view> calls;
+  for (std::size_t open = code.find('('); open != std::string_view::npos; open = code.find('(', open + 1)) {
+    const std::string_view before = code.substr(0, code.substr(0, open).find_last_not_of(' ') + 1);
+    calls.insert(before.substr(std::find_if_not(before.rbegin(), before.rend(), is_word).base() - before.begin()));
+  }
+  std::string result;
+  for (const Function* function : reached_from(std::move(calls))) {
+    for (const Token& token : function->definition) result.append(token.text).append(" ");
+    result.back() = '\n';
+  }
+  return result;
+}
+
+const Library& texture_library() {
+  static const Library library{shaders::kTextureLibrary};
+  return library;
 }
 
 }  // namespace gltensor::gl::glsl

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <initializer_list>
-#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,13 +18,22 @@ class Library {
 
   /// The definitions that `code` needs and does not have, as generated code.
   [[nodiscard]] Tokens needed_by(TokenSpan code) const;
+  /// The same for text that defines none of them.
+  [[nodiscard]] std::string text_needed_by(std::string_view code) const;
 
  private:
   struct Function {
     std::string name;
     Tokens definition;
   };
+
+  /// In the order of their definitions.
+  [[nodiscard]] std::vector<const Function*> reached_from(std::set<std::string_view> calls) const;
+
   std::vector<Function> functions_;
 };
+
+/// The functions behind the texture macros.
+const Library& texture_library();
 
 }  // namespace gltensor::gl::glsl

@@ -3,12 +3,11 @@
 #include <utility>
 
 #include "core/integers.h"
+#include "gl/glsl/library.h"
 #include "shaders.h"
 
 namespace gltensor::gl::glsl {
 namespace {
-
-std::string_view value_type(StorageType type) { return type == StorageType::I32 ? "ivec4" : "vec4"; }
 
 std::string_view function_suffix(const Storage& storage) {
   return storage.components == Components::floating ? "floats" : storage.name;
@@ -73,9 +72,7 @@ class Specializer {
     for (int i = 0; adaptations_.keeps_samplers && i < input->count; ++i) {
       if (input->used[i]) sizes_ += text(" + textureSize({}, 0).x", input->element_name(i));
     }
-    // Packed values need every bit.
-    const bool holds_floats = storage_of(form.type).components == Components::floating;
-    add(text("uniform {} {}", is_half && holds_floats ? "mediump" : "highp", sampler_type(form)), name);
+    add(sampler_declaration(form, is_half), name);
     append(result_, declarator);
   }
 
@@ -86,12 +83,6 @@ class Specializer {
     add(text("highp {0} {1} = {0}(0)",
              value_type(drawn ? specialization_.outputs[output->location] : StorageType::FP32), name.text),
         name);
-  }
-
-  [[nodiscard]] std::string_view fetch_function(const InputForm& form) const {
-    if (form.is_external) return "texelFetch";
-    if (adaptations_.checks_fetches) return "gt_checked_fetch";
-    return adaptations_.loads_by_sampling ? "gt_sampled_fetch" : "texelFetch";
   }
 
   void read(const Token& macro, const std::vector<TokenSpan>& arguments, int depth) {
@@ -114,7 +105,7 @@ class Specializer {
     if (emulated) {
       add(text("(gt_sample_{}(", function_suffix(storage)), macro);
     } else {
-      add(text("{}({}(", storage.decode, loads ? fetch_function(form) : "texture"), macro);
+      add(text("{}({}(", storage.decode, loads ? fetch_function(form, adaptations_) : "texture"), macro);
     }
     append(result_, texture);
     add(",", macro);
@@ -145,17 +136,6 @@ class Specializer {
     add(")", macro);
   }
 
-  [[nodiscard]] std::string encoded(const Storage& storage, const std::string& value) const {
-    const bool saturates = storage.value_type == DataType::float16 && adaptations_.saturates_halves;
-    if (storage.type == StorageType::FP16 && saturates && adaptations_.target_rounds)
-      return text("gt_saturate_half({})", value);
-    if (storage.type == StorageType::FP16 && saturates)
-      return text("{}({})", adaptations_.target_truncates ? "gt_round_before_truncating" : "gt_round_saturated", value);
-    const bool packs = storage.type == StorageType::FP16 && adaptations_.rounds_by_packing;
-    return text("{}({})", packs ? "gt_round_by_packing" : storage.encode,
-                saturates ? text("gt_saturate_half({})", value) : value);
-  }
-
   void add_main() {
     std::string declarations;
     std::string stores;
@@ -163,7 +143,7 @@ class Specializer {
       if (!output.adapts() || output.location >= count_of(specialization_.outputs)) continue;
       const Storage& storage = storage_of(specialization_.outputs[output.location]);
       declarations += text("layout(location = {0}) out highp {1} gt_out{0};", output.location, storage.output_type);
-      stores += text("gt_out{} = {};", output.location, encoded(storage, output.name));
+      stores += text("gt_out{} = {};", output.location, encoded(storage, output.name, adaptations_));
       if (sizes_.empty()) continue;
       // The compiler cannot know that this uniform stays false.
       declarations += "uniform bool gt_never;";
@@ -183,39 +163,16 @@ class Specializer {
 
 }  // namespace
 
-StorageType read_as(const Storage& storage) {
-  return storage.components == Components::floating ? StorageType::FP32 : storage.type;
-}
-StorageType written_as(const Storage& storage) { return storage.encode.empty() ? read_as(storage) : storage.type; }
-
-Adaptations adaptations_for(const DriverTraits& traits, bool debug) {
-  return {
-      .checks_fetches = debug, .keeps_samplers = traits.needs_live_samplers, .rounds_by_packing = traits.packs_halves};
-}
-
-std::string parameters_uniform(std::size_t input) { return text("gt_parameters{}", input); }
-
-std::string sampler_type(const InputForm& form) {
-  if (form.is_external) return "samplerExternalOES";
-  const Components components = storage_of(form.type).components;
-  const char* prefix = components == Components::floating ? "" : (components == Components::integer ? "i" : "u");
-  return text("{}sampler2D{}", prefix, form.is_array_texture ? "Array" : "");
-}
-
 std::string specialize(const Unit& unit, ShaderType shader_type, const Interface& interface,
-                       const Specialization& specialization, const Library& library, Adaptations adaptations) {
+                       const Specialization& specialization, Adaptations adaptations) {
   const Tokens code = Specializer(interface, specialization, adaptations).run(unit.code, shader_type);
   Tokens whole = generated(shaders::kPrecision);
   // The default layout is the driver's own, and the host could not know where a member is.
   if (!interface.blocks.empty()) append(whole, generated("layout(std140) uniform;"));
   if (!interface.storage_blocks.empty()) append(whole, generated("layout(std430) buffer;"));
-  append(whole, library.needed_by(code));
+  append(whole, texture_library().needed_by(code));
   append(whole, code);
-  const bool has_external = std::any_of(specialization.inputs.begin(), specialization.inputs.end(),
-                                        [](const InputForm& form) { return form.is_external; });
-  return text("#version {} es\n{}{}{}", unit.version,
-              has_external ? "#extension GL_OES_EGL_image_external_essl3 : require\n" : "", unit.directives,
-              print(whole));
+  return first_lines(unit.version, specialization) + unit.directives + print(whole);
 }
 
 }  // namespace gltensor::gl::glsl

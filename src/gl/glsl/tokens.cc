@@ -7,8 +7,6 @@
 namespace gltensor::gl::glsl {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool opens(const Token& token) { return token == "(" || token == "[" || token == "{"; }
 bool closes(const Token& token) { return token == ")" || token == "]" || token == "}"; }
 

@@ -12,6 +12,9 @@
 
 namespace gltensor::gl::glsl {
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_word(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 struct Token {
   enum class Kind { identifier, number, symbol };
 

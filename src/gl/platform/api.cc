@@ -20,6 +20,10 @@ constexpr int kMostFlags = 16;
       reinterpret_cast<const char*>(table.GetString(GL_VERSION)));
 }
 
+[[gnu::noinline]] void require(bool is_found, const char* function) {
+  if (!is_found) fail(ErrorCode::no_context, "the loader does not find {}", function);
+}
+
 GladGLES2Context load_es3(const GLLoader& loader) {
   const GladGLES2Context table = load_table(loader);
   const auto* version = table.GetString ? reinterpret_cast<const char*>(table.GetString(GL_VERSION)) : nullptr;
@@ -57,10 +61,7 @@ void ErrorWatch::drain_into(std::vector<GLenum>& known) const {
 }
 
 Api::Api(const GLLoader& loader, bool debug) : table_(load_es3(loader)), watch_(table_.GetError, debug) {
-  const auto require = [&](const auto& function) {
-    if (!function.pointer) fail(ErrorCode::no_context, "the loader does not find {}", function.name);
-  };
-#define GLTENSOR_REQUIRE(name) require(name);
+#define GLTENSOR_REQUIRE(function) require((function).pointer != nullptr, (function).name);
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_REQUIRE)
   identify();
   load_optional(loader);

@@ -5,17 +5,13 @@
 #include <exception>
 
 #include "core/integers.h"
+#include "core/timing.h"
 #include "gl/programs/names.h"
-#include "shaders.h"
 
 namespace gltensor::gl {
 namespace {
 
 constexpr std::size_t kMostSpecializations = 64;
-
-struct TextureLibrary : glsl::Library {
-  explicit TextureLibrary(Device& /*device*/) : Library{shaders::kTextureLibrary} {}
-};
 
 void send_parameters(const Api& gl, GLint location, const Texture& texture) {
   if (texture.is_external()) {
@@ -40,15 +36,10 @@ int units_of(const Api& gl, const Texture& texture) {
 
 }  // namespace
 
-Dialect user_dialect(Device& device) {
-  return {device.service<TextureLibrary>(), glsl::adaptations_for(device.traits(), device.debug())};
-}
-
-Filter::Filter(Device& device, std::string_view name, FilterSource source, const Dialect& dialect)
+Filter::Filter(Device& device, std::string_view name, FilterSource source)
     : device_(device.shared_from_this()),
       name_(name),
       source_(std::move(source)),
-      dialect_(dialect),
       uniforms_(source_.interface().uniforms),
       blocks_(device, source_.interface().blocks) {}
 
@@ -61,16 +52,18 @@ const std::shared_ptr<Filter::Compiled>& Filter::submitted(const glsl::Specializ
     programs_.splice(programs_.begin(), programs_, found);
     return programs_.front();
   }
+  const Timed timer(device_->stats().seconds_on_programs);
   if (programs_.size() >= kMostSpecializations) programs_.pop_back();
-  const auto text_of = [&](glsl::ShaderType shader_type) {
-    return source_.text_for(shader_type, specialization, dialect_.library, dialect_.adaptations);
+  const auto write = [this, specialization] {
+    const auto text_of = [&](glsl::ShaderType shader_type) { return source_.text_for(shader_type, specialization); };
+    using Sources = std::vector<Program::Source>;
+    return source_.shader_type() == glsl::ShaderType::compute
+               ? Sources{{ObjectType::compute_shader, text_of(glsl::ShaderType::compute)}}
+               : Sources{{ObjectType::vertex_shader, text_of(glsl::ShaderType::vertex)},
+                         {ObjectType::fragment_shader, text_of(glsl::ShaderType::fragment)}};
   };
-  using Sources = std::vector<Program::Source>;
-  const Sources sources = source_.shader_type() == glsl::ShaderType::compute
-                              ? Sources{{ObjectType::compute_shader, text_of(glsl::ShaderType::compute)}}
-                              : Sources{{ObjectType::vertex_shader, text_of(glsl::ShaderType::vertex)},
-                                        {ObjectType::fragment_shader, text_of(glsl::ShaderType::fragment)}};
-  programs_.push_front(std::make_shared<Compiled>(Compiled{specialization, Program(*device_, sources)}));
+  programs_.push_front(
+      std::make_shared<Compiled>(Compiled{specialization, Program(*device_, source_.key_for(specialization), write)}));
   return programs_.front();
 }
 
@@ -87,6 +80,7 @@ const std::shared_ptr<Filter::Compiled>& Filter::linked(const glsl::Specializati
 }
 
 void Filter::link(Compiled& compiled) {
+  const Timed timer(device_->stats().seconds_on_programs);
   Program& program = compiled.program;
   program.link();
   const std::vector<Program::Resource> active = program.uniforms();

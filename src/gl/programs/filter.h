@@ -13,14 +13,6 @@
 
 namespace gltensor::gl {
 
-/// How a filter's source becomes the driver's text.
-struct Dialect {
-  const glsl::Library& library;  ///< It has that of the texture macros, at least.
-  glsl::Adaptations adaptations;
-};
-
-Dialect user_dialect(Device& device);
-
 /// What stands behind a `GLShader` and behind every kernel. It needs the context current, apart from destruction.
 /// Its errors do not carry its name; callers add what suits them.
 class Filter {
@@ -34,7 +26,7 @@ class Filter {
   };
 
   /// Compiles nothing yet.
-  Filter(Device& device, std::string_view name, FilterSource source, const Dialect& dialect);
+  Filter(Device& device, std::string_view name, FilterSource source);
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -82,7 +74,6 @@ class Filter {
   std::shared_ptr<Device> device_;
   std::string name_;
   FilterSource source_;
-  Dialect dialect_;
   Uniforms uniforms_;
   UniformBlocks blocks_;
   std::list<std::shared_ptr<Compiled>> programs_;  // the latest used first

@@ -1,28 +1,17 @@
 #include "gl/programs/filter_source.h"
 
 #include <algorithm>
-#include <set>
+#include <array>
+#include <bit>
 #include <utility>
 
+#include "core/entry_bytes.h"
 #include "core/integers.h"
+#include "gl/glsl/kernel_frame.h"
 #include "shaders.h"
 
 namespace gltensor::gl {
 namespace {
-
-/// Adds the vertex shader's variables to the fragment shader's; one that both declare is the same variable.
-void merge(std::vector<glsl::Variable>& into, const std::vector<glsl::Variable>& more) {
-  for (const glsl::Variable& variable : more) {
-    const glsl::Variable* known = glsl::find(into, variable.name);
-    if (!known) {
-      into.push_back(variable);
-      continue;
-    }
-    glsl::Variable& same = into[known - into.data()];
-    same.sampled = same.sampled || variable.sampled;
-    for (int i = 0; i < std::min(same.count, variable.count); ++i) same.used[i] = same.used[i] || variable.used[i];
-  }
-}
 
 Components components_of(std::string_view type) {
   if (type.starts_with('u')) return Components::unsigned_integer;
@@ -31,67 +20,13 @@ Components components_of(std::string_view type) {
 
 }  // namespace
 
-FilterSource::FilterSource(const Capabilities& capabilities, std::string_view source, const Tags& tags,
-                           const FilterOptions& options, glsl::ShaderType shader_type)
-    : capabilities_(capabilities), shader_type_(shader_type) {
-  if (shader_type == glsl::ShaderType::compute && capabilities.es_minor_version < 1) {
-    fail(ErrorCode::unsupported, "compute shaders need OpenGL ES 3.1, and this context has ES 3.0{}",
-         capabilities.profile == Profile::minimal ? " under the minimal profile" : "");
-  }
-  std::set<std::string> used_tags;
-  main_ = glsl::preprocess(glsl::tokenize(source, tags, used_tags), capabilities);
-  interface_ = glsl::read_interface(main_.code);
-  if (shader_type == glsl::ShaderType::compute) {
-    check_compute();
-  } else if (options.vertex_shader.empty()) {
-    vertex_ = glsl::preprocess(glsl::tokenize(shaders::kStockVertex, {}, used_tags), capabilities);
-    vertex_.version = main_.version;
-    attributes_ = {"a_position", "", false};
-  } else {
-    blame("vertex shader", [&] {
-      vertex_ = glsl::preprocess(glsl::tokenize(options.vertex_shader, tags, used_tags), capabilities);
-      merge_vertex_interface(options);
-    });
-  }
-  for (const auto& [tag, value] : tags) {
-    if (used_tags.count(tag) == 0)
-      fail(ErrorCode::unknown_name, "the tag {0} has a value, but no $({0}) stands in the source", tag);
-  }
+FilterSource::FilterSource(const Capabilities& capabilities, Shaders shaders)
+    : capabilities_(capabilities), shaders_(std::move(shaders)) {
   check_limits();
-  for (std::size_t i = 0; i < interface_.inputs.size(); ++i) {
-    const glsl::Variable& input = interface_.inputs[i];
+  for (std::size_t i = 0; i < interface().inputs.size(); ++i) {
+    const glsl::Variable& input = interface().inputs[i];
     for (int element = 0; element < input.count; ++element) {
       slots_.push_back({input.element_name(element), i, element, input.used[element]});
-    }
-  }
-}
-
-void FilterSource::merge_vertex_interface(const FilterOptions& options) {
-  const glsl::Interface vertex = glsl::read_interface(vertex_.code);
-  if (!glsl::find(vertex.attributes, options.position_attribute)) {
-    fail(ErrorCode::unknown_name,
-         "it declares no attribute \"{}\"; set position_attribute to its name for the position",
-         options.position_attribute);
-  }
-  attributes_ = {options.position_attribute, options.texcoord_attribute, true};
-  reads_outside_fragments_ = !vertex.inputs.empty();
-  merge(interface_.inputs, vertex.inputs);
-  merge(interface_.uniforms, vertex.uniforms);
-  merge(interface_.blocks, vertex.blocks);
-}
-
-void FilterSource::check_compute() {
-  main_.version = std::max(main_.version, 310);
-  reads_outside_fragments_ = !interface_.inputs.empty();
-  if (!interface_.outputs.empty())
-    fail(ErrorCode::bad_shader, "a compute shader has no outputs; write to a storage block");
-  // These would reach whatever the host has bound.
-  for (const glsl::Variable& uniform : interface_.uniforms) {
-    const std::string& type = uniform.type;
-    if (type == "atomic_uint" || type.starts_with("image") || type.starts_with("iimage") ||
-        type.starts_with("uimage")) {
-      fail(ErrorCode::unsupported, "uniform \"{}\" is an {}, which cannot be bound; use a storage block", uniform.name,
-           type);
     }
   }
 }
@@ -99,14 +34,14 @@ void FilterSource::check_compute() {
 void FilterSource::check_limits() const {
   // Drivers give an array a unit for each element up to the last that is read.
   std::int64_t units = 0;
-  for (const glsl::Variable& input : interface_.inputs) {
+  for (const glsl::Variable& input : interface().inputs) {
     units += input.used.rend() - std::find(input.used.rbegin(), input.used.rend(), true);
   }
   if (units > capabilities_.max_inputs) {
     fail(ErrorCode::limit_exceeded, "the shader reads {} inputs; this device's limit is {}", units,
          capabilities_.max_inputs);
   }
-  for (const glsl::Variable& output : interface_.outputs) {
+  for (const glsl::Variable& output : interface().outputs) {
     if (output.location + output.count > capabilities_.max_outputs) {
       fail(ErrorCode::limit_exceeded, "output \"{}\" is at location {}; this device's limit is {} outputs", output.name,
            output.location + output.count - 1, capabilities_.max_outputs);
@@ -119,7 +54,7 @@ void FilterSource::check_limits() const {
 }
 
 const glsl::Variable* FilterSource::output_at(int location) const {
-  for (const glsl::Variable& output : interface_.outputs) {
+  for (const glsl::Variable& output : interface().outputs) {
     if (location >= output.location && location < output.location + output.count) return &output;
   }
   return nullptr;
@@ -141,14 +76,14 @@ std::optional<glsl::Specialization> FilterSource::trial_specialization(std::uint
     specialization.outputs.push_back(takes_integers(*output) ? GLTexture::I32
                                                              : (output->adapts() ? halves : GLTexture::FP32));
   }
-  for (std::size_t input = 0; input < interface_.inputs.size(); ++input)
-    specialization.inputs.push_back(takes_integers(interface_.inputs[input]) ? glsl::InputForm{GLTexture::I32}
-                                                                             : form_of(input, {}));
+  for (std::size_t input = 0; input < interface().inputs.size(); ++input)
+    specialization.inputs.push_back(takes_integers(interface().inputs[input]) ? glsl::InputForm{GLTexture::I32}
+                                                                              : form_of(input, {}));
   return integers == 0 ? std::optional(specialization) : std::nullopt;
 }
 
 glsl::InputForm FilterSource::form_of(std::size_t input, std::span<const Texture* const> elements) const {
-  const glsl::Variable& declared = interface_.inputs[input];
+  const glsl::Variable& declared = interface().inputs[input];
   glsl::InputForm form{glsl::read_as(storage_of(renderable_type(GLTexture::FP16, capabilities_)))};
   const Texture* first = nullptr;
   for (int i = 0; i < count_of(elements); ++i) {
@@ -194,9 +129,9 @@ void FilterSource::check_output(int location, const Storage& storage) const {
 void FilterSource::find_specialization(std::span<const Texture* const> inputs, std::span<const Attachment> outputs,
                                        bool may_skip_outputs, glsl::Specialization& specialization) const {
   specialization.inputs.clear();
-  for (std::size_t input = 0; input < interface_.inputs.size(); ++input) {
-    specialization.inputs.push_back(form_of(input, inputs.first(interface_.inputs[input].count)));
-    inputs = inputs.subspan(interface_.inputs[input].count);
+  for (std::size_t input = 0; input < interface().inputs.size(); ++input) {
+    specialization.inputs.push_back(form_of(input, inputs.first(interface().inputs[input].count)));
+    inputs = inputs.subspan(interface().inputs[input].count);
   }
   specialization.outputs.clear();
   for (int location = 0; location < count_of(outputs); ++location) {
@@ -207,10 +142,25 @@ void FilterSource::find_specialization(std::span<const Texture* const> inputs, s
   }
 }
 
-std::string FilterSource::text_for(glsl::ShaderType shader_type, const glsl::Specialization& specialization,
-                                   const glsl::Library& library, glsl::Adaptations adaptations) const {
-  return glsl::specialize(shader_type == glsl::ShaderType::vertex ? vertex_ : main_, shader_type, interface_,
-                          specialization, library, adaptations);
+std::string FilterSource::key_for(const glsl::Specialization& specialization) const {
+  if (shaders_.key.empty()) return "";
+  EntryWriter key;
+  key.add(shaders_.key, specialization.outputs);
+  for (const auto& [type, is_array_texture, emulates_sampling, is_external, is_transformed] : specialization.inputs)
+    key.add(type, is_array_texture, emulates_sampling, is_external, is_transformed);
+  return key.take();
+}
+
+FilterSource kernel_source(const Capabilities& capabilities, KernelCode kernel, const glsl::Adaptations& adaptations) {
+  FilterSource::Shaders shaders{glsl::interface_of(kernel)};
+  const auto flags = std::bit_cast<std::array<bool, sizeof adaptations>>(adaptations);
+  shaders.key = EntryWriter().add(generator_digest(), flags, kernel.key()).take();
+  shaders.write = [kernel = std::move(kernel), adaptations](glsl::ShaderType type, const glsl::Interface& /*interface*/,
+                                                            const glsl::Specialization& specialization) {
+    return type == glsl::ShaderType::vertex ? std::string(shaders::kStockVertex)
+                                            : glsl::framed(kernel, specialization, adaptations);
+  };
+  return {capabilities, std::move(shaders)};
 }
 
 }  // namespace gltensor::gl

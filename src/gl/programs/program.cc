@@ -10,7 +10,6 @@ namespace {
 
 // Holds any name, since GLSL ES limits identifiers to 1024 characters, and as much of a log as is worth reading.
 constexpr GLsizei kLongestText = 8192;
-constexpr std::string_view kProgramEntry = "program";
 
 /// The text that `query` writes, given a capacity, a place for the length and a buffer.
 template <class Query>
@@ -28,29 +27,43 @@ const char* name_of_shader(ObjectType type) {
 
 }  // namespace
 
-Program::Program(Device& device, const std::vector<Source>& sources)
-    : device_(device), program_(device, ObjectType::program) {
-  const Api& gl = device.gl();
+Program::Program(Device& device, std::string key, Writer write)
+    : device_(device), program_(device, ObjectType::program), write_(std::move(write)) {
   if (device.cache().enabled() && device.capabilities().program_binaries) {
-    for (const Source& source : sources) cache_key_ += source.text;
+    cache_key_ = std::move(key);
+    if (cache_key_.empty()) {
+      std::vector<Source> sources = write_();
+      for (const Source& source : sources) cache_key_ += source.text;
+      write_ = [sources = std::move(sources)] { return sources; };
+    }
     if (load_binary()) return;
-    gl.ProgramParameteri(name(), GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
   }
-  for (const Source& source : sources) {
-    device.log()(LogLevel::debug, "compiling this {} shader:\n{}", name_of_shader(source.type), source.text);
-    const GLuint shader = shaders_.emplace_back(source.type, Handle(device, source.type)).second.name();
+  compile();
+}
+
+void Program::compile() {
+  const Api& gl = device_.gl();
+  if (!cache_key_.empty()) gl.ProgramParameteri(name(), GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+  for (const Source& source : write_()) {
+    device_.log()(LogLevel::debug, "compiling this {} shader:\n{}", name_of_shader(source.type), source.text);
+    const GLuint shader = shaders_.emplace_back(source.type, Handle(device_, source.type)).second.name();
     const char* characters = source.text.c_str();
     gl.ShaderSource(shader, 1, &characters, nullptr);
     gl.CompileShader(shader);
     gl.AttachShader(name(), shader);
   }
   gl.LinkProgram(name());
-  ++device.stats().programs_compiled;
-  device.check("compiling a program");
+  ++device_.stats().programs_compiled;
+  device_.check("compiling a program");
 }
 
 void Program::link() {
   const Api& gl = device_.gl();
+  // A driver may refuse its own binaries after an update that its version does not show.
+  if (shaders_.empty() && !parameter(GL_LINK_STATUS)) compile();
+  const bool is_loaded = shaders_.empty();
+  device_.stats().programs_loaded += is_loaded ? 1 : 0;
+  write_ = {};
   const bool linked = parameter(GL_LINK_STATUS) != GL_FALSE;
   device_.check_after_wait("compiling a program");
   for (const auto& shader : std::exchange(shaders_, {})) {
@@ -64,24 +77,20 @@ void Program::link() {
     if (linked) gl.DetachShader(name(), id);
   }
   if (!linked) fail(ErrorCode::bad_shader, "the shaders do not link:\n{}", log());
-  if (!cache_key_.empty()) store_binary();
+  if (!cache_key_.empty() && !is_loaded) store_binary();
   cache_key_ = {};
 }
 
 // An entry is the binary's format and then the binary.
 bool Program::load_binary() {
-  const std::optional<std::string> entry = device_.cache().load(kProgramEntry, cache_key_);
+  const std::optional<std::string> entry = device_.cache().load(DiskCache::Kind::program, cache_key_);
   GLenum format = 0;
   if (!entry || entry->size() <= sizeof format) return false;
   std::memcpy(&format, entry->data(), sizeof format);
   device_.check("loading a program");
   device_.gl().ProgramBinary(name(), format, entry->data() + sizeof format,
                              static_cast<GLsizei>(entry->size() - sizeof format));
-  // A driver may refuse its own binaries after an update that its version does not show.
-  if (device_.was_refused("loading a program") || !parameter(GL_LINK_STATUS)) return false;
-  ++device_.stats().programs_loaded;
-  cache_key_ = {};
-  return true;
+  return !device_.was_refused("loading a program");
 }
 
 void Program::store_binary() const {
@@ -91,7 +100,8 @@ void Program::store_binary() const {
   device_.gl().GetProgramBinary(name(), length, &length, &format, entry.data() + sizeof format);
   if (device_.was_refused("saving a program") || length == 0) return;
   std::memcpy(entry.data(), &format, sizeof format);
-  device_.cache().store(kProgramEntry, cache_key_, std::string_view(entry).substr(0, sizeof format + length));
+  device_.cache().store(DiskCache::Kind::program, cache_key_,
+                        std::string_view(entry).substr(0, sizeof format + length));
 }
 
 void Program::use() const { device_.bindings().use_program(name()); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,10 @@ class Program {
     std::string text;
   };
 
-  Program(Device& device, const std::vector<Source>& sources);
+  using Writer = std::function<std::vector<Source>()>;
+
+  /// `write` must serve until `link`. With a `key` that stands for its text, it is called only if the cache lacks that.
+  Program(Device& device, std::string key, Writer write);
 
   /// Waits for the driver. Throws `bad_shader` with its log.
   void link();
@@ -42,6 +46,7 @@ class Program {
   [[nodiscard]] GLint location(const std::string& uniform) const;
 
  private:
+  void compile();
   bool load_binary();
   void store_binary() const;
   [[nodiscard]] GLint parameter(GLenum name) const;
@@ -51,8 +56,10 @@ class Program {
 
   Device& device_;
   Handle program_;
-  std::vector<std::pair<ObjectType, Handle>> shaders_;  // until it is linked
-  std::string cache_key_;                               // while the cache lacks it
+  // These last until it is linked.
+  std::vector<std::pair<ObjectType, Handle>> shaders_;
+  std::string cache_key_;
+  Writer write_;
 };
 
 }  // namespace gltensor::gl

@@ -40,7 +40,10 @@ void keep_leading_bytes(const void* wide, std::byte* narrow, std::size_t texels)
 class Stager {
  public:
   explicit Stager(Device& device)
-      : device_(device), copy_(device, "copy", {device.capabilities(), shaders::kCopy, {}}, user_dialect(device)) {}
+      : device_(device),
+        copy_(device, "copy",
+              kernel_source(device.capabilities(), {filled_in(shaders::kCopy, {}), {false}},
+                            glsl::adaptations_for(device.traits(), device.debug()))) {}
 
   std::unique_ptr<Texture> stage(const Texture& texture) {
     auto staged = std::make_unique<Texture>(device_, texture.storage().type, texture.extent());

@@ -1,6 +1,7 @@
 #include "gltensor/gl/buffer_tensor.h"
 #include "core/integers.h"
 #include "gl/programs/filter.h"
+#include "gl/programs/parsing.h"
 #include "gl/public/access.h"
 #include "gl/resources/mappable.h"
 #include "gl/resources/transfer.h"
@@ -44,8 +45,8 @@ class Shifter {
     if (!filter)
       filter.emplace(
           device_, "shift",
-          gl::FilterSource(device_.capabilities(), shaders::kShift, {{"LAYERED", source.is_array() ? "1" : "0"}}),
-          gl::user_dialect(device_));
+          gl::parse_filter(device_.capabilities(), gl::glsl::adaptations_for(device_.traits(), device_.debug()),
+                           shaders::kShift, {{"LAYERED", source.is_array() ? "1" : "0"}}));
     filter->uniforms().set("row", gl::ValueKind::integer, row.data(), row.size());
     const gl::Texture* input = &source;
     for (int layer = 0; layer < extent.layers; ++layer) {

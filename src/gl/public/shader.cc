@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "core/integers.h"
+#include "gl/programs/parsing.h"
 #include "gl/public/access.h"
 #include "gl/public/shader_calls.h"
 
@@ -13,7 +14,9 @@ std::shared_ptr<gl::Filter> gl::make_shader(GLContext& context, glsl::ShaderType
     Device& device = *Access::device(context);
     const Current current(device);
     auto filter = std::make_unique<Filter>(
-        device, name, FilterSource(device.capabilities(), source, tags, options, shader_type), user_dialect(device));
+        device, name,
+        parse_filter(device.capabilities(), glsl::adaptations_for(device.traits(), device.debug()), source, tags,
+                     options, shader_type));
     filter->compile_default();
     return share_on(device, std::move(filter));
   });

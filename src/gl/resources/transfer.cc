@@ -10,18 +10,18 @@
 namespace gltensor::gl {
 namespace {
 
-/// From the bound unpack buffer, with rows `stride` texels apart.
-void unpack_into(Texture& texture, const Rect& area, int layer, int layers, int stride, std::size_t offset) {
+/// From the bound unpack buffer or else from memory, with rows `stride` texels apart.
+void unpack_into(Texture& texture, const Rect& area, int layer, int layers, int stride, const void* texels) {
   const Api& gl = texture.device().gl();
   const Storage& storage = texture.storage();
   texture.bind(0);
   gl.PixelStorei(GL_UNPACK_ROW_LENGTH, stride);
   if (texture.is_array()) {
     gl.TexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, area.x, area.y, layer, area.width, area.height, layers,
-                     format_of(storage).external, format_of(storage).component_type, buffer_offset(offset));
+                     format_of(storage).external, format_of(storage).component_type, texels);
   } else {
     gl.TexSubImage2D(GL_TEXTURE_2D, 0, area.x, area.y, area.width, area.height, format_of(storage).external,
-                     format_of(storage).component_type, buffer_offset(offset));
+                     format_of(storage).component_type, texels);
   }
   texture.note_write();
 }
@@ -61,8 +61,9 @@ Extent extent_of_words(const Buffer& buffer) {
 
 void copy_words(const Buffer& from, Texture& to) {
   to.device().gl().BindBuffer(GL_PIXEL_UNPACK_BUFFER, from.name());
-  for_each_part(from,
-                [&](const Rect& part, int layer, std::size_t offset) { unpack_into(to, part, layer, 1, 0, offset); });
+  for_each_part(from, [&](const Rect& part, int layer, std::size_t offset) {
+    unpack_into(to, part, layer, 1, 0, buffer_offset(offset));
+  });
   to.device().check("copying a buffer to a texture");
 }
 
@@ -75,6 +76,15 @@ void copy_words(Texture& from, const Buffer& to) {
     gl.ReadPixels(part.x, part.y, part.width, part.height, GL_RGBA_INTEGER, GL_INT, buffer_offset(offset));
   });
   from.device().check("copying a texture to a buffer");
+}
+
+void upload_texels(Texture& texture, const void* texels) {
+  Device& device = texture.device();
+  const Extent& extent = texture.extent();
+  device.gl().BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  unpack_into(texture, {0, 0, extent.width, extent.height}, 0, extent.layers, 0, texels);
+  device.stats().bytes_uploaded += texture.bytes();
+  device.check("uploading a texture");
 }
 
 void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
@@ -95,7 +105,7 @@ void upload(Texture& texture, Extent extent, const TexelWriter& writer) {
   writer(view);
   mapping.unmap();
 
-  unpack_into(texture, {0, 0, extent.width, extent.height}, 0, extent.layers, view.stride, 0);
+  unpack_into(texture, {0, 0, extent.width, extent.height}, 0, extent.layers, view.stride, buffer_offset(0));
   device.stats().bytes_uploaded += size;
   device.check("uploading a texture");
 }

@@ -36,6 +36,9 @@ inline void* buffer_offset(std::size_t bytes) {
   return reinterpret_cast<void*>(bytes);  // NOLINT(performance-no-int-to-ptr): GL's convention
 }
 
+/// Fills a texture of our own from its texels, row by row with no padding.
+void upload_texels(Texture& texture, const void* texels);
+
 /// Binds a framebuffer to read one layer from.
 void read_from(Texture& texture, int layer);
 

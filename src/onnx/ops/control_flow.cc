@@ -7,7 +7,6 @@
 namespace gltensor::onnx {
 namespace {
 
-using model::known_integer;
 using model::settled;
 
 /// The results of a loop's rounds, for each of its outputs.
@@ -20,7 +19,7 @@ class Rounds {
     lists_.resize(outputs_.size() - first);
   }
 
-  void begin() { guard_.begin_round(); }
+  model::LoopGuard& guard() { return guard_; }
 
   /// Takes a round's results, and returns those that come before the listed ones.
   Items add(Items results) {
@@ -50,14 +49,15 @@ class Rounds {
 };
 
 Results import_if(const Arguments& node) {
-  return node.call(node.body(known_integer(settled(node.items()[0])) != 0 ? "then_branch" : "else_branch"), {});
+  return node.scope().branch(
+      settled(node.items()[0]), [&] { return node.call(node.body("then_branch"), {}); },
+      [&] { return node.call(node.body("else_branch"), {}); });
 }
 
 Results import_loop(const Arguments& node) {
   const Body& body = node.body("body");
   const std::span<Item> given = node.items();
   const bool has_condition = node.has("condition");
-  const std::int64_t most = node.has("count") ? known_integer(node.tensor("count")) : INT64_MAX;
   Items state{has_condition ? node.tensor("condition") : full({}, 1, DataType::boolean)};
   if (given.size() > 2) state.insert(state.end(), given.begin() + 2, given.end());
   Rounds rounds(node, body, state.size());
@@ -68,15 +68,24 @@ Results import_loop(const Arguments& node) {
       condition == 1 || std::any_of(layers.begin(), layers.end(), [&](const model::Layer& layer) {
         return layer.operation == "Identity" && layer.inputs[0].value == 1 && layer.outputs == std::vector{condition};
       });
-  for (std::int64_t round = 0; round < most; ++round) {
-    if (has_condition && (round == 0 || !is_handed_on) && known_integer(settled(state[0])) == 0) break;
-    rounds.begin();
-    state.insert(state.begin(), Tensor::constant({}, {round}));
-    state = rounds.add(node.call(body, std::move(state)));
-  }
+  const auto goes_on = [&](std::int64_t round, Items& now) {
+    return has_condition && (round == 0 || !is_handed_on) ? settled(now[0]) : Tensor();
+  };
+  const auto step = [&](const Tensor& round, Items now) {
+    now.insert(now.begin(), round);
+    return rounds.add(node.call(body, std::move(now)));
+  };
+  state = rounds.guard().repeat({node.has("count") ? node.tensor("count") : Tensor(), goes_on, step, rounds.size() > 0},
+                                std::move(state));
   state.erase(state.begin());
   for (std::size_t i = 0; i < rounds.size(); ++i) state.emplace_back(rounds.joined(i, 0));
   return state;
+}
+
+const model::Network& one_element() {
+  static const model::Network network = model::network_of(
+      "Scan", 2, 1, [](Items& in, model::Scope& /*scope*/) -> Items { return {gather(in[0].tensor, in[1].tensor)}; });
+  return network;
 }
 
 Results scan(const Arguments& node, Items state, std::vector<Tensor> inputs, const Sizes& axes,
@@ -89,11 +98,12 @@ Results scan(const Arguments& node, Items state, std::vector<Tensor> inputs, con
     if (inputs[i].shape()[0] != inputs[0].shape()[0]) fail(ErrorCode::shape_mismatch, "its inputs differ in length");
   }
   for (std::int64_t round = 0; round < inputs[0].shape()[0]; ++round) {
-    rounds.begin();
-    // By an index that is data, so that all the rounds share a program.
+    rounds.guard().begin_round();
+    // By an index that is data, so that all the rounds share a plan.
     const Tensor at = node.scope().as_data(Tensor::constant({}, {static_cast<std::int32_t>(round)}));
     for (const Tensor& input : inputs)
-      state.emplace_back(node.scope().is_recording() ? element(input, 0, round) : gather(input, at));
+      state.emplace_back(node.scope().is_recording() ? element(input, 0, round)
+                                                     : node.scope().call(one_element(), {input, at})[0]);
     state = rounds.add(node.call(body, std::move(state)));
   }
   const Sizes output_axes = node.integers("scan_output_axes", rounds.size(), 0);

@@ -99,7 +99,7 @@ Item import_slice(const Arguments& node) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
     // The first few rows keep their padding, as a detector's best boxes do.
     if (const Tensor count = starts[i] == 0 && ends[i] > 1 && steps[i] == 1 ? node.take_count(0, axes[i]) : Tensor())
-      rows = {axes[i], minimum(count, std::min(ends[i], node.shape()[axes[i]]))};
+      rows = {axes[i], ends[i] < node.shape()[axes[i]] ? minimum(count, ends[i]) : count};
     // Unlike in Python, a start before the beginning is the first element even when going backwards.
     result = slice(result, {axes[i], std::max(starts[i], -node.shape()[axes[i]]), ends[i], steps[i]});
   }

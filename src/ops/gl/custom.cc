@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/kernel_library.h"
 #include "gl/public/access.h"
 #include "ops/support.h"
 #include "runtime/kernel_cache.h"
@@ -41,8 +42,8 @@ bool is_identifier(const std::string& name) {
 /// Compiles the function alone, so that a mistake is reported at the call and in the user's own terms.
 void check_function(const Call& op, gl::Device& device, const std::string& function, std::string_view expression) {
   const gl::Current current(device);
-  const auto filter =
-      device.service<runtime::KernelCache>().get({std::string(shaders::kExpressionCheck), {{"FUNCTION", function}}});
+  const auto filter = device.service<runtime::KernelCache>().get(
+      compiler::with_library({filled_in(shaders::kExpressionCheck, {{"FUNCTION", function}})}));
   blame(text("{} \"{}\"", op.name(), expression), [&] { filter->compile_default(); });
 }
 

@@ -16,21 +16,23 @@ Items call(const Arguments& node, std::size_t which, Items inputs) {
 
 Results import_if(Arguments& node) {
   const std::span<Item> given = node.items();
-  return call(node, model::known_integer(model::settled(given[0])) != 0 ? 0 : 1, {given.begin() + 1, given.end()});
+  const auto subgraph = [&](std::size_t which) {
+    return [&, which] { return call(node, which, {given.begin() + 1, given.end()}); };
+  };
+  return node.scope().branch(model::settled(given[0]), subgraph(0), subgraph(1));
 }
 
 Results import_while(Arguments& node) {
-  Items state(node.items().begin(), node.items().end());
-  for (model::LoopGuard guard(node.scope());; guard.note_results(state)) {
+  const auto goes_on = [&](std::int64_t /*round*/, Items& state) {
     if (state.size() != node.network(1).inputs.size())
       fail(ErrorCode::bad_file, "its body does not take what it gives");
     pass_as_data(node.scope(), node.network(1), state);
     const Items condition = call(node, 0, state);
     if (condition.size() != 1) fail(ErrorCode::bad_file, "its condition has {} outputs", condition.size());
-    if (model::known_integer(model::settled(condition[0])) == 0) return state;
-    guard.begin_round();
-    state = call(node, 1, std::move(state));
-  }
+    return model::settled(condition[0]);
+  };
+  const auto step = [&](const Tensor& /*round*/, Items state) { return call(node, 1, std::move(state)); };
+  return model::LoopGuard(node.scope()).repeat({{}, goes_on, step}, {node.items().begin(), node.items().end()});
 }
 
 }  // namespace

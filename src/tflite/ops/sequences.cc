@@ -53,7 +53,7 @@ Tensor import_lstm(Arguments& node) {
 
 Item import_rfft(Arguments& node) {
   const Sizes lengths = node.integers("lengths", 2);
-  model::Allowance& folding = node.scope().folding();
+  Allowance& folding = node.scope().folding();
   model::Complex result = fourier(model::Complex{node.tensor("x")}, lengths[1], lengths[1] / 2 + 1, false, folding);
   // A transform of one axis comes as one of a single row.
   if (lengths[0] != 1 || result.real.shape()[-2] != 1) {

@@ -1,5 +1,6 @@
+#include "gltensor/core/tensor_info.h"
+
 #include "core/format.h"
-#include "gltensor/model/model.h"
 
 namespace gltensor {
 
