@@ -14,7 +14,8 @@ from includes import ROOT, reached_from
 def main() -> None:
     changed = {ROOT / line for line in sys.stdin.read().splitlines()}
     units = {Path(entry["file"]).resolve() for entry in json.loads(Path(sys.argv[1]).read_text())}
-    files = {unit: {unit, *reached_from(unit)} for unit in units if unit.suffix in (".cc", ".cxx")}
+    written = filter(Path.exists, units)  # the build makes the rest
+    files = {unit: {unit, *reached_from(unit)} for unit in written if unit.suffix in (".c", ".cc", ".cxx")}
     for unit in sorted(files, key=lambda unit: -len(files[unit])):
         if files[unit] & changed:
             print(unit)

@@ -17,6 +17,7 @@ USES: dict[str, list[str]] = {
     "api/model": ["api"],
     "api/onnx": ["api/model"],
     "api/tflite": [],
+    "api/c": [],
     "core": ["api/core"],
     "gl/platform": ["core", "api/gl", "GLAD"],
     "gl/device": ["gl/platform"],
@@ -39,11 +40,12 @@ USES: dict[str, list[str]] = {
     "tflite": ["model", "flat", "api/tflite"],
     "formats": ["onnx", "tflite"],
     "cli": ["core", "api/onnx", "api/tflite"],
+    "c": ["core", "api/model", "api/c"],
     "GLAD": [],
 }
 GL_HEADER = re.compile(r"^(glad|EGL|GLES\d?|KHR)/")
 GL_CALL = re.compile(r"\bgl\(\)|\bGL_[A-Z]+")
-RENDERER_TEST = re.compile(r"renderer(\.| *[=!]=)")
+RENDERER_TEST = re.compile(r"renderer(\.(?!c_str)| *[=!]=)")
 
 
 def layer_of(file: Path | str) -> str | None:
@@ -68,6 +70,8 @@ def faults_in(file: Path) -> Iterator[str]:
     for reached, includer in reached_from(file).items():
         if layer_of(reached) not in allowed and layer_of(includer) in allowed:
             yield f"it reaches {layer_of(reached)}, through {includer.relative_to(ROOT)}"
+    if layer == "api/c":
+        return
     if layer.startswith("api"):
         foreign = [name for name in included_by(file) if isinstance(name, str) and re.search("[/.]", name)]
         yield from (f"a public header may not include {name}" for name in foreign)

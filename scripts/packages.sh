@@ -9,7 +9,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libflatbuffers-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
   program_packages=("${library_packages[@]}" pkg-config libstb-dev libexif-dev libcli11-dev nlohmann-json3-dev)
   test_packages=("${program_packages[@]}" libgtest-dev libgmock-dev libbenchmark-dev glslang-tools libonnx-testdata
-    libsdl2-dev libgles-dev flatbuffers-compiler binutils git make)
+    libsdl2-dev libegl-dev libgles-dev flatbuffers-compiler binutils git make)
   sanitizer_packages=(clang libclang-rt-dev llvm)
   libcxx_packages=(clang libc++-dev libc++abi-dev googletest)
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)

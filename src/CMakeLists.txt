@@ -78,6 +78,7 @@ if(GLTENSOR_BUILD_ONNX OR GLTENSOR_BUILD_TFLITE)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS tflite/*.cc)
   endif()
   target_sources(gltensor_model PRIVATE ${sources})
+  add_subdirectory(c)
 endif()
 
 if(GLTENSOR_BUILD_CLI OR GLTENSOR_BUILD_EXAMPLES)

@@ -32,11 +32,11 @@ gltensor_test_defaults(gltensor_gpu_tests)
 
 if(GLTENSOR_BUILD_CLI AND GLTENSOR_BUILD_ONNX AND GLTENSOR_BUILD_TFLITE AND GLTENSOR_BUILD_SAVED_PLANS)
   set(tests_models ON)
-  file(GLOB model_sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc tflite/*.cc embedding/*.cc)
+  file(GLOB model_sources CONFIGURE_DEPENDS model/*.cc onnx/*.cc tflite/*.cc embedding/*.cc c/*.cc)
   list(FILTER model_sources EXCLUDE REGEX "/(calibration|saved_model)_test.cc$")
   target_sources(gltensor_gpu_tests PRIVATE ${model_sources})
   target_include_directories(gltensor_gpu_tests SYSTEM PRIVATE ${GLTENSOR_FLATBUFFERS_INCLUDE_DIR})
-  target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands)
+  target_link_libraries(gltensor_gpu_tests PRIVATE gltensor_commands gltensor::c)
 endif()
 
 # The rest needs files and programs of this machine's. The tests above run on a device as they are.

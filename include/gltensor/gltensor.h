@@ -33,6 +33,7 @@
 #include "gltensor/runtime/indexing.h"
 #include "gltensor/runtime/lookup.h"
 #include "gltensor/runtime/normalization.h"
+#include "gltensor/runtime/pictures.h"
 #include "gltensor/runtime/plan.h"
 #include "gltensor/runtime/reductions.h"
 #include "gltensor/runtime/resampling.h"

@@ -8,7 +8,6 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/timing.h"
-#include "saved/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -98,8 +97,7 @@ class Phases {
 };
 
 Precision precision_of(const Job& job) {
-  if (!is_saved_plan(job.model)) return job.engine.precision;
-  return saved::read_plan(MappedFile(job.model, saved::kLargestFile).bytes()).options.precision;
+  return is_saved_plan(job.model) ? saved_plan_info(job.model).options.precision : job.engine.precision;
 }
 
 Report measure(const Job& job, const BenchOptions& options) {

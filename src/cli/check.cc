@@ -115,8 +115,7 @@ std::vector<Tensor> run_saved(GLContext& context, const Model& model, const std:
 }
 
 bool are_identical(const Tensor& a, const Tensor& b) {
-  return a.shape() == b.shape() && a.type() == b.type() &&
-         std::ranges::equal(values_of(a).bytes(), values_of(b).bytes());
+  return a.shape() == b.shape() && a.type() == b.type() && values_of(a).bytes() == values_of(b).bytes();
 }
 
 Verdict check_case(GLContext& context, const std::filesystem::path& folder, const CheckOptions& options,

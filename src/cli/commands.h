@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/photo_input.h"
+#include "gltensor/model/model.h"
+#include "gltensor/runtime/pictures.h"
 
 namespace gltensor::cli {
 
@@ -32,7 +33,7 @@ struct Engine {
 struct Job {
   std::filesystem::path model;
   std::vector<std::string> inputs;  ///< Each is FILE or NAME=FILE.
-  PhotoOptions photo;
+  PictureOptions photo;
   Engine engine;
   std::vector<std::string> planning_flags{};  ///< Those given that a saved plan cannot obey.
 };

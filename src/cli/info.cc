@@ -2,10 +2,7 @@
 #include "cli/report.h"
 #include "cli/runnable.h"
 #include "cli/targets.h"
-#include "core/files.h"
-#include "core/format.h"
 #include "gltensor/tflite/format.h"
-#include "saved/format.h"
 
 namespace gltensor::cli {
 namespace {
@@ -29,6 +26,7 @@ Report describe_ports(const std::vector<TensorInfo>& ports) {
       shape.push_back(axis.size ? Report(*axis.size) : axis.name.empty() ? Report() : Report(axis.name));
     }
     list.push_back({{"name", port.name}, {"type", to_string(port.type)}, {"shape", shape}});
+    if (!port.declared_type.empty()) list.back()["declared_type"] = port.declared_type;
     if (port.decides_shapes) list.back()["decides_shapes"] = true;
     if (port.quantization)
       list.back().update({{"scale", port.quantization->scale}, {"zero_point", port.quantization->zero_point}});
@@ -39,18 +37,16 @@ Report describe_ports(const std::vector<TensorInfo>& ports) {
 }
 
 Report describe_saved_plan(const std::filesystem::path& file) {
-  const MappedFile mapped(file, saved::kLargestFile);
-  const compiler::PlanContents plan = saved::read_plan(mapped.bytes());
+  const SavedPlanInfo plan = saved_plan_info(file);
   return {{"format", "gltplan"},
           {"target", plan.target},
           {"precision", plan.options.precision == Precision::fp16 ? "fp16" : "fp32"},
-          {"segments", plan.segments.size()},
           {"inputs", describe_ports(plan.inputs)},
           {"outputs", describe_ports(plan.outputs)}};
 }
 
 Report describe_model(const Job& job) {
-  if (is_saved_plan(job.model)) return blame(job.model.string(), [&] { return describe_saved_plan(job.model); });
+  if (is_saved_plan(job.model)) return describe_saved_plan(job.model);
   if (job.engine.member.empty()) {
     if (const std::vector<std::string> members = bundled_models(job.model); members.size() > 1)
       return {{"members", members}};

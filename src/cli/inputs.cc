@@ -8,9 +8,9 @@
 #include "cli/values.h"
 #include "core/files.h"
 #include "core/format.h"
+#include "core/picture_ports.h"
 #include "gltensor/onnx/format.h"
 #include "gltensor/runtime/indexing.h"
-#include "runtime/access.h"
 
 namespace gltensor::cli {
 namespace {
@@ -53,16 +53,16 @@ std::vector<std::string> assign_files(const std::vector<TensorInfo>& wanted,
   return files;
 }
 
-Shape shape_for(const TensorInfo& input, const PhotoOptions& options) {
+Shape shape_for(const TensorInfo& input, const PictureOptions& options) {
   if (input.decides_shapes)
     fail(ErrorCode::unbound, "input {} decides a shape, so give it with -i", in_quotes(input.name));
   TensorInfo fixed = input;
   if (fixed.dimensions && !fixed.dimensions->empty()) {
     std::vector<Dimension>& dimensions = *fixed.dimensions;
     const auto fix = [&](int axis, std::int64_t size) { dimensions[axis].size = dimensions[axis].size.value_or(size); };
-    if (const std::optional<ImageAxes> axes = image_axes(dimensions); axes && !options.size.empty()) {
-      fix(axes->column, options.size[0]);
-      fix(axes->row, options.size[1]);
+    if (const std::optional<ImageAxes> axes = image_axes(dimensions); axes && options.width > 0) {
+      fix(axes->column, options.width);
+      fix(axes->row, options.height);
     }
     fix(0, 1);
   }
@@ -75,7 +75,7 @@ Tensor made_up(const Shape& shape, DataType type) {
   HostData values(DataType::float32, shape.elements());
   std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same for every run
   std::generate_n(values.data<float>(), values.size(), [&] { return static_cast<float>(engine()) * 0x1p-31F; });
-  return runtime::Access::constant(shape, type == values.type() ? std::move(values) : values.converted(type));
+  return Tensor::constant(shape, values.converted(type).span());
 }
 
 }  // namespace
@@ -87,11 +87,12 @@ Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, co
     const std::string bytes = read_file(path, kLargestInputFile);
     if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, input.type);
     if (is_photo(bytes)) {
-      const std::int64_t channels = photo_channels(input);
+      const std::int64_t channels = picture_channels(input);
       if (inputs.photo_channels == 0)
         std::tie(inputs.photo_channels, inputs.photo) = std::pair(channels, with_stated_range(job.photo, input));
       const Alpha alpha = channels == 4 ? Alpha::keep : Alpha::over_white;
-      return fit_photo(context ? decode_photo(*context, bytes, alpha) : decode_photo(bytes, alpha), input, job.photo);
+      return image_to_input(context ? decode_photo(*context, bytes, alpha) : decode_photo(bytes, alpha), input,
+                            job.photo);
     }
     if (path.extension() == ".pb") return Tensor();
     refuse_known_formats(bytes, "a .npy, .pb, PNG or JPEG file");

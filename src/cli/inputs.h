@@ -8,7 +8,7 @@ namespace gltensor::cli {
 struct Inputs {
   std::vector<Tensor> tensors;
   std::int64_t photo_channels = 0;  ///< What the model takes of the first photo, if there is one.
-  PhotoOptions photo{};             ///< How that photo was fitted.
+  PictureOptions photo{};           ///< How that photo was fitted.
 };
 
 enum class Missing { refuse, make_up };

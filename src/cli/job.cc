@@ -5,7 +5,6 @@
 #include <iostream>
 
 #include "cli/values.h"
-#include "runtime/access.h"
 
 namespace gltensor::cli {
 
@@ -26,9 +25,7 @@ GLContext open_context(const Engine& engine) {
 }
 
 std::vector<Tensor> on_host(std::vector<Tensor> tensors) {
-  for (Tensor& x : tensors) {
-    if (!runtime::Access::node(x)->is_constant()) x = runtime::Access::constant(x.shape(), values_of(x));
-  }
+  for (Tensor& x : tensors) x = Tensor::constant(x.shape(), values_of(x).span());
   return tensors;
 }
 

@@ -110,12 +110,17 @@ class CommandLine {
     command.add_option("-i,--input", job_.inputs, "A .npy, .pb, PNG or JPEG file; with no name, in the model's order")
         ->type_name("[NAME=]FILE");
     add_engine_options(command);
-    PhotoOptions& photo = job_.photo;
+    PictureOptions& photo = job_.photo;
     add_numbers(command, "--mean", photo.mean, "Taken from a photo's 0 to 255: one value, or one for each channel");
     add_numbers(command, "--std", photo.deviation, "Then divides them; by default 255, or 1 with --mean")
         ->check(CLI::PositiveNumber);
     command.add_flag("--bgr", photo.bgr, "The model's channels are blue, green, red; so are --mean and --std");
-    command.add_option("--size", photo.size, "The size to give a photo where the model's is symbolic")
+    const auto set_size = [&photo](const std::vector<int>& sides) {
+      std::tie(photo.width, photo.height) = std::pair(sides[0], sides[1]);
+    };
+    command
+        .add_option_function<std::vector<int>>("--size", set_size,
+                                               "The size to give a photo where the model's is symbolic")
         ->delimiter('x')
         ->expected(2)
         ->check(CLI::PositiveNumber)

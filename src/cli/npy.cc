@@ -160,9 +160,7 @@ void save_npy(const Tensor& x, const std::filesystem::path& path) {
   header.back() = '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
   const HostData values = values_of(x);
-  blame(path.string(), [&] {
-    write_file(path, {kNpyMagic, version_and_length, header, {values.data<char>(), values.bytes().size()}});
-  });
+  blame(path.string(), [&] { write_file(path, {kNpyMagic, version_and_length, header, values.bytes()}); });
 }
 
 }  // namespace gltensor::cli

@@ -5,6 +5,7 @@
 #include "cli/labels.h"
 #include "cli/npy.h"
 #include "cli/photo.h"
+#include "cli/photo_output.h"
 #include "cli/runnable.h"
 #include "core/files.h"
 #include "core/format.h"
@@ -13,7 +14,7 @@
 namespace gltensor::cli {
 namespace {
 
-void warn_of_unit_scale(const PhotoOptions& photo) {
+void warn_of_unit_scale(const PictureOptions& photo) {
   const auto is_below_one = [](float value) { return value > 0 && value < 1; };
   if (photo.mean.empty() || !std::all_of(photo.mean.begin(), photo.mean.end(), is_below_one)) return;
   std::cerr << "gltensor: --mean and --std are for pixels from 0 to 255; multiply values for 0 to 1 by 255\n";

@@ -3,16 +3,14 @@
 #include <fstream>
 
 #include "core/format.h"
-#include "saved/format.h"
 
 namespace gltensor::cli {
 
 bool is_saved_plan(const std::filesystem::path& file) {
-  std::string start(saved::kIdentifierAt + saved::kIdentifier.size(), '\0');
+  std::string start(8, '\0');
   std::error_code ignored;
   return is_regular_file(file, ignored) &&
-         std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)) &&
-         start.ends_with(saved::kIdentifier);
+         std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)) && start.ends_with("GLTP");
 }
 
 Runnable::Runnable(GLContext& context, const Job& job) : context_(context) {

@@ -7,13 +7,8 @@
 namespace gltensor::cli {
 
 inline HostData values_of(const Tensor& x) {
-  if (x.type() == DataType::boolean) {
-    const std::vector<bool> flags = x.read<bool>();
-    const std::vector<std::uint8_t> bytes(flags.begin(), flags.end());
-    return HostData({bytes.data(), bytes.size(), DataType::boolean});
-  }
-  HostData values(x.type(), 0);
-  with_element(x.type(), [&]<class T>(T /*element*/) { values = HostData(x.read<T>()); });
+  HostData values(x.type(), x.shape().elements());
+  x.read_bytes({values.data<std::byte>(), values.bytes().size()});
   return values;
 }
 

@@ -5,10 +5,33 @@
 namespace gltensor {
 
 HostData::HostData(HostSpan values) : type_(values.type()) {
-  const auto* start = static_cast<const std::byte*>(values.data());
+  const auto* start = static_cast<const char*>(values.data());
   bytes_.assign(start, start + values.size() * size_of(type_));
   if (type_ != DataType::boolean) return;
-  for (std::byte& flag : bytes_) flag = std::byte{flag != std::byte{0}};
+  for (char& flag : bytes_) flag = flag != 0 ? 1 : 0;
+}
+
+HostData& HostData::operator=(HostData other) noexcept {
+  type_ = other.type_;
+  bytes_ = std::move(other.bytes_);
+  lent_ = other.lent_;
+  return *this;
+}
+
+HostData HostData::borrowing(HostSpan values) {
+  const std::size_t size = size_of(values.type());
+  if (values.type() == DataType::boolean || reinterpret_cast<std::uintptr_t>(values.data()) % size != 0)
+    return HostData(values);
+  HostData data(values.type(), 0);
+  data.lent_ = {static_cast<const char*>(values.data()), values.size() * size};
+  // So that ending the loan cannot fail. Memory that is never touched costs next to nothing.
+  data.bytes_.reserve(data.lent_.size());
+  return data;
+}
+
+void HostData::end_loan() noexcept {
+  if (!lent_.empty()) bytes_.assign(lent_.begin(), lent_.end());
+  lent_ = {};
 }
 
 Scalar HostData::get(std::size_t index) const {

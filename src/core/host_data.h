@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/scalar.h"
@@ -44,14 +45,24 @@ class HostData {
   /// Zeros.
   HostData(DataType type, std::size_t size) : type_(type), bytes_(size * size_of(type)) {}
   explicit HostData(HostSpan values);
+  HostData(const HostData& other) : HostData(other.span()) {}
+  HostData(HostData&& other) noexcept = default;
+  HostData& operator=(HostData other) noexcept;
+  ~HostData() = default;
+
+  /// With no copy where that can be. They may only be read, and `values` must stay as they are until `end_loan`.
+  static HostData borrowing(HostSpan values);
+  void end_loan() noexcept;
 
   [[nodiscard]] DataType type() const { return type_; }
-  [[nodiscard]] std::size_t size() const { return bytes_.size() / size_of(type_); }
-  [[nodiscard]] const std::vector<std::byte>& bytes() const { return bytes_; }
+  [[nodiscard]] std::size_t size() const { return bytes().size() / size_of(type_); }
+  [[nodiscard]] std::string_view bytes() const {
+    return lent_.empty() ? std::string_view(bytes_.data(), bytes_.size()) : lent_;
+  }
   [[nodiscard]] HostSpan span() const { return {data(), size(), type_}; }
   template <class T = void>
   [[nodiscard]] const T* data() const {
-    return static_cast<const T*>(static_cast<const void*>(bytes_.data()));
+    return static_cast<const T*>(static_cast<const void*>(bytes().data()));
   }
   template <class T = void>
   [[nodiscard]] T* data() {
@@ -71,7 +82,8 @@ class HostData {
 
  private:
   DataType type_;
-  std::vector<std::byte> bytes_;
+  std::vector<char> bytes_;
+  std::string_view lent_;
 };
 
 }  // namespace gltensor

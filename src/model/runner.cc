@@ -63,7 +63,7 @@ Runner::Case Runner::case_of(const std::vector<Tensor>& inputs) const {
     key += to_string(inputs[i].shape());
     if (!network_->inputs[i].decides_shapes || inputs[i].shape().elements() > kMostDecidingValues) continue;
     const graph::ValuesPtr values = runtime::host_values(runtime::Access::node(inputs[i]));
-    key.append(values->data<char>(), values->bytes().size());
+    key += values->bytes();
     arguments[i] = runtime::Access::tensor(graph::constant(inputs[i].shape(), values));
   }
   return Case{std::move(key), std::move(arguments)};

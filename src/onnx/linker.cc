@@ -26,7 +26,10 @@ std::string label_of(const NodeProto& node) {
 }
 
 TensorInfo info_of(const ValueInfoProto& port) {
-  return {port.name, port.type.supported().value_or(DataType::float32), port.dimensions};
+  TensorInfo info{port.name, port.type.supported().value_or(DataType::float32), port.dimensions};
+  constexpr std::array kGuests{"", "uint16", "uint32", "uint64", "float64"};
+  info.declared_type = kGuests[static_cast<std::size_t>(port.type.guest())];
+  return info;
 }
 
 /// What the linkers of a model's graphs share.

@@ -13,13 +13,17 @@ namespace {
 
 using runtime::Access;
 
-graph::ValuesPtr copy_values(const char* caller, const Shape& shape, HostSpan values) {
+HostSpan checked(const char* caller, const Shape& shape, HostSpan values) {
   if (values.size() != static_cast<std::size_t>(shape.elements())) {
     fail(ErrorCode::shape_mismatch, "{}: shape {} takes {} values, but {} were given", caller, shape, shape.elements(),
          values.size());
   }
   if (!values.data() && values.size() > 0) fail(ErrorCode::invalid_argument, "{}: the data is a null pointer", caller);
-  return std::make_shared<graph::Values>(values);
+  return values;
+}
+
+graph::ValuesPtr copy_values(const char* caller, const Shape& shape, HostSpan values) {
+  return std::make_shared<graph::Values>(checked(caller, shape, values));
 }
 
 /// A node that holds the tensor's values, to take the place of its own with no harm to references to its shape.
@@ -75,6 +79,15 @@ Tensor Tensor::constant(const Shape& shape, HostSpan values) {
   return Access::tensor(graph::constant(shape, copy_values("Tensor::constant", shape, values)));
 }
 
+TensorLoan::TensorLoan(const Shape& shape, HostSpan values)
+    : values_(std::make_shared<graph::Values>(HostData::borrowing(checked("TensorLoan", shape, values)))),
+      tensor_(Access::tensor(graph::constant(shape, values_))) {}
+
+TensorLoan::~TensorLoan() {
+  tensor_ = {};
+  if (values_.use_count() > 1) values_->end_loan();
+}
+
 Tensor Tensor::from_texture(const GLTexture& texture) {
   const Shape shape{texture.height(), texture.width(), texture.channels()};
   const runtime::TexturePtr& source = gl::Access::texture(texture);
@@ -100,6 +113,13 @@ std::size_t Tensor::size_for(DataType read_as) const {
     fail(ErrorCode::type_mismatch, "read: the tensor is {}, but was asked for as {}; cast it first", type(), read_as);
   }
   return shape().elements();
+}
+
+void Tensor::read_bytes(std::span<std::byte> bytes) const {
+  if (const std::size_t needed = shape().elements() * size_of(type()); bytes.size() != needed)
+    fail(ErrorCode::shape_mismatch, "read: {} {} takes {} bytes, but {} were given", type(), shape(), needed,
+         bytes.size());
+  read_into(bytes.data(), type());
 }
 
 void Tensor::read_into(void* values, DataType read_as) const {

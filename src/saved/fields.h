@@ -82,7 +82,8 @@ auto fields_of(Is<Dimension> auto& x) { return std::tie(x.size, x.name); }
 auto fields_of(Is<std::vector<Dimension>> auto& x) { return std::tie(x); }
 auto fields_of(Is<Quantization> auto& x) { return std::tie(x.scale, x.zero_point); }
 auto fields_of(Is<TensorInfo> auto& x) {
-  return std::tie(x.name, x.type, x.dimensions, x.decides_shapes, x.quantization, x.mean, x.deviation, x.labels);
+  return std::tie(x.name, x.type, x.dimensions, x.decides_shapes, x.quantization, x.mean, x.deviation, x.labels,
+                  x.declared_type);
 }
 auto fields_of(Is<compiler::PlanContents::Setting> auto& x) { return std::tie(x.input, x.values); }
 auto fields_of(Is<compiler::PlanContents> auto& x) {

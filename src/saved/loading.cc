@@ -22,6 +22,14 @@ Plan Plan::load(GLContext& context, const std::filesystem::path& file) {
   return blame(file.string(), [&] { return plan_in(context, MappedFile(file, saved::kLargestFile).bytes()); });
 }
 
+SavedPlanInfo saved_plan_info(const std::filesystem::path& file) {
+  return blame(file.string(), [&] {
+    const MappedFile mapped(file, saved::kLargestFile);
+    compiler::PlanContents plan = saved::read_plan(mapped.bytes());
+    return SavedPlanInfo{std::move(plan.inputs), std::move(plan.outputs), plan.options, std::move(plan.target)};
+  });
+}
+
 Plan Plan::from_memory(GLContext& context, std::span<const std::byte> bytes) {
   return blame("the plan in memory", [&] {
     return plan_in(context, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});

@@ -12,7 +12,7 @@ using compiler::PackedPtr;
 
 PackedPtr owning(HostData data) {
   const auto owner = std::make_shared<const HostData>(std::move(data));
-  return std::make_shared<compiler::Packed>(std::string_view(owner->data<char>(), owner->bytes().size()), owner);
+  return std::make_shared<compiler::Packed>(owner->bytes(), owner);
 }
 
 [[noreturn]] void refuse_resident() {

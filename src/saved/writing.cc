@@ -93,6 +93,7 @@ class Encoder {
   }
   Field stored(const std::vector<std::optional<std::size_t>>& x) {
     std::vector<std::int64_t> positions;
+    positions.reserve(x.size());
     for (const std::optional<std::size_t>& position : x) positions.push_back(std::get<Number>(stored(position)).value);
     return stored(positions);
   }
@@ -107,6 +108,7 @@ class Encoder {
   template <Table T>
   Field stored(const std::vector<T>& x) {
     std::vector<Offset> tables;
+    tables.reserve(x.size());
     for (const T& element : x) tables.push_back(table_of(element));
     return list_of<Offset>(tables);
   }
@@ -119,7 +121,7 @@ class Encoder {
   Field stored(const compiler::PackedPtr& x) { return Number{blob_of(x->bytes), kNone}; }
   Field stored(const graph::ValuesPtr& x) {
     if (!x) return Offset();
-    const std::string_view bytes(x->data<char>(), x->bytes().size());
+    const std::string_view bytes = x->bytes();
     return table_of(StoredValues{x->type(), std::make_shared<compiler::Packed>(bytes)});
   }
   Field stored(const graph::NodePtr& x) { return x ? table_of(StoredLeaf{x->shape, graph::fold(x)}) : Offset(); }

@@ -2,7 +2,7 @@
 #include "cli/labels.h"
 #include "cli/npy.h"
 #include "cli/photo.h"
-#include "cli/photo_input.h"
+#include "cli/photo_output.h"
 #include "onnx/builder.h"
 
 namespace gltensor::test {
@@ -114,24 +114,24 @@ TensorInfo input_like(const Index& sizes, DataType type = DataType::float32) {
 
 TEST(Photo, FitsAModelsInput) {
   const Tensor image = broadcast_to(Tensor::constant({3, 1, 1}, {1.F, 0.2F, 0.F}), {1, 3, 8, 16});
-  const auto fitted = [&](const TensorInfo& input, const cli::PhotoOptions& options = {}) {
-    return Array::of(cli::fit_photo(image, input, options));
+  const auto fitted = [&](const TensorInfo& input, const PictureOptions& options = {}) {
+    return Array::of(image_to_input(image, input, options));
   };
-  const cli::PhotoOptions caffe{.mean = {1, 2, 3}, .bgr = true};
+  const PictureOptions caffe{.mean = {1, 2, 3}, .bgr = true};
   EXPECT_TRUE(agree(fitted(input_like({-1, 3, 1, 1}), caffe), floats({1, 3, 1, 1}, {-1, 49, 252}), 1e-4));
   EXPECT_TRUE(agree(fitted(input_like({1, 1, 1, 1})), floats({1, 1, 1, 1}, {0.299 + 0.587 * 0.2}), 1e-6));
   EXPECT_TRUE(
       agree(fitted(input_like({2, 1, 3}, DataType::uint8)), {{2, 1, 3}, DataType::uint8, {255, 51, 0, 255, 51, 0}}, 0));
   EXPECT_EQ(fitted(input_like({2, 3, -1, -1})).shape, (Shape{2, 3, 8, 16}));
   EXPECT_EQ(fitted(input_like({-1, 24, -1, 3})).shape, (Shape{1, 24, 48, 3}));
-  EXPECT_EQ(fitted(input_like({1, -1, -1, -1}), {.size = {6, 5}}).shape, (Shape{1, 3, 5, 6}));
-  EXPECT_EQ(fitted(input_like({1, 3, 8, 8}), {.fit = cli::Fit::crop}).at({0, 0, 0, 0}), 1);
-  EXPECT_EQ(fitted(input_like({1, 3, 8, 8}), {.fit = cli::Fit::pad}).at({0, 0, 0, 0}), 0);
-  EXPECT_ERROR(fitted(input_like({1, 8, 8, 8})), shape_mismatch, "does not take a photo");
-  EXPECT_ERROR(fitted(input_like({1, 3, 8, 8}), {.size = {6, 5}}), shape_mismatch, "--size is 6x5");
-  EXPECT_ERROR(fitted(input_like({1, 1, 8, 8}), caffe), invalid_argument, "--mean has 3 values");
+  EXPECT_EQ(fitted(input_like({1, -1, -1, -1}), {.width = 6, .height = 5}).shape, (Shape{1, 3, 5, 6}));
+  EXPECT_EQ(fitted(input_like({1, 3, 8, 8}), {.fit = Fit::crop}).at({0, 0, 0, 0}), 1);
+  EXPECT_EQ(fitted(input_like({1, 3, 8, 8}), {.fit = Fit::pad}).at({0, 0, 0, 0}), 0);
+  EXPECT_ERROR(fitted(input_like({1, 8, 8, 8})), shape_mismatch, "does not take a picture");
+  EXPECT_ERROR(fitted(input_like({1, 3, 8, 8}), {.width = 6, .height = 5}), shape_mismatch, "the size is 6x5");
+  EXPECT_ERROR(fitted(input_like({1, 1, 8, 8}), caffe), invalid_argument, "the mean has 3 values");
 
-  const Tensor normalized = cli::fit_photo(image, input_like({1, 8, 8, 3}), caffe);
+  const Tensor normalized = image_to_input(image, input_like({1, 8, 8, 3}), caffe);
   EXPECT_THAT(slice(reshape(cli::output_pixels(normalized, 3, caffe, {}), -1), {.stop = 3}).read<std::uint8_t>(),
               ElementsAre(255, 51, 0));
   EXPECT_EQ(cli::output_pixels(full({1, 8, 8}, 0.2), 3, caffe, {}).read<std::uint8_t>()[0], 51);

@@ -10,7 +10,8 @@ namespace {
 /// The bytes of `values` with zeros around each row, as the host would write them.
 std::vector<std::byte> padded_bytes(const Array& values, const RowPadding& padding) {
   const Tensor rows = reshape(values.constant(), {-1, values.shape.rank() == 0 ? 1 : values.shape[-1]});
-  return graph::fold(runtime::Access::node(pad(rows, {0, padding.left}, {0, padding.right})))->bytes();
+  const graph::ValuesPtr padded = graph::fold(runtime::Access::node(pad(rows, {0, padding.left}, {0, padding.right})));
+  return {padded->data<std::byte>(), padded->data<std::byte>() + padded->bytes().size()};
 }
 
 void expect_round_trip(const Array& values, const RowPadding& padding) {

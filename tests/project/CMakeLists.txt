@@ -85,6 +85,10 @@ if(tests_models)
 endif()
 # ONNX Runtime gives 131.4 for that colour.
 expect(host_app 0 "mask: 131$" host_app ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx)
+if(TARGET c_app)
+  expect(c_app 0 "mask: 131$" c_app ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx)
+endif()
+add_test(NAME project.c_symbols COMMAND ${PROJECT_SOURCE_DIR}/tests/c/symbols.sh $<TARGET_FILE:gltensor_c_shared>)
 if(TARGET gltensor_window)
   expect(window 0 "[0-9] ms a frame on " gltensor_window ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx
          ${PROJECT_SOURCE_DIR}/tests/cli/photos/plain.png 3)

@@ -38,10 +38,23 @@ use_install() {
   "$root/tests/project/expect.sh" 0 '^[0-9.]+$' "$work/moved/bin/gltensor" --version
 }
 
+use_install_from_c() {
+  local flags program strict="-std=c99 -pedantic -Wall -Wextra -Werror -fsanitize=address"
+  cmake -S "$root/tests/project/c_consumer" -B "$work/c" -G Ninja --log-level=WARNING -DEXAMPLES="$root/examples" \
+    -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_C_FLAGS="$strict"
+  cmake --build "$work/c" | tail -n 30
+  read -ra flags <<<"$strict $(PKG_CONFIG_PATH=$work/moved/lib/pkgconfig pkg-config --cflags --libs gltensor-c egl glesv2)"
+  cc "$root/examples/c_app.c" "${flags[@]}" -Wl,-rpath,"$work/moved/lib" -o "$work/c/with_pkg_config"
+  for program in "$work"/c/with_*; do
+    "$root/tests/project/expect.sh" 0 '^mask: 131$' "$program" "$root/tests/project/mask.onnx"
+  done
+}
+
 make_repository
 cd "$work/clone"
 phase "plain: the recipes" scripts/run-docs docs/building.md
 phase "plain: consumers of the install" use_install
+phase "plain: a C program, under ASan" use_install_from_c
 # Each file has been compiled alone by now, so this may take them several at a time.
 phase "plain: a consumer of the git URL" consume fetched -DGLTENSOR_URL="file://$work/gltensor.git" \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=12

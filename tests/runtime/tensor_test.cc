@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "runtime/access.h"
 #include "support/reference.h"
 
 namespace gltensor::test {
@@ -156,6 +157,21 @@ TEST(Tensor, WaitComputesItAndLeavesItOnTheGpu) {
   EXPECT_THAT(y.read<float>(), testing::ElementsAre(0, 2, 4, 6));
   EXPECT_EQ(context().stats().draws, before + 1);
   EXPECT_ERROR(Tensor::input(context(), {4}).wait(), unbound, "placeholder");
+}
+
+TEST(Tensor, ALoanIsCopiedOnlyForWhatOutlivesIt) {
+  std::vector<float> memory{1, 2, 3};
+  Tensor kept;
+  {
+    const TensorLoan loan({3}, memory);
+    EXPECT_EQ(runtime::host_values(runtime::Access::node(loan.tensor()))->data(), memory.data());
+    kept = loan.tensor() * Tensor::from(context(), {1}, {2.0F});
+  }
+  memory.assign(3, 0);
+  kept.read_bytes(std::as_writable_bytes(std::span(memory)));
+  EXPECT_THAT(memory, testing::ElementsAre(2, 4, 6));
+  EXPECT_ERROR(kept.read_bytes({}), shape_mismatch, "12 bytes");
+  EXPECT_ERROR(TensorLoan({4}, memory), shape_mismatch, "4 values");
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ struct TensorInfo {
   std::vector<float> mean{};
   std::vector<float> deviation{};
   std::vector<std::string> labels{};  ///< Of the classes that it has scores for, or whose numbers it holds.
+  /// "uint16", "uint32", "uint64" or "float64", where an ONNX file states a type that `type` only holds.
+  std::string declared_type{};
 
   /// Throws `shape_mismatch` unless every size is fixed.
   [[nodiscard]] Shape shape() const;

@@ -127,6 +127,16 @@ void save_plan(const std::filesystem::path& file, const std::vector<Tensor>& inp
 void save_plan(const std::filesystem::path& file, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                const Capabilities& device, const PlanOptions& options = {});
 
+struct SavedPlanInfo {
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+  PlanOptions options;  ///< Its precision and its arithmetic.
+  std::string target;   ///< The renderer that it was compiled for.
+};
+
+/// What a saved plan holds, with no context. Throws as `Plan::load` does for the file itself.
+[[nodiscard]] SavedPlanInfo saved_plan_info(const std::filesystem::path& file);
+
 /// `Tensor::eval` for several tensors, so that the work that they share is done once.
 [[nodiscard]] std::vector<Tensor> eval(const std::vector<Tensor>& tensors, const PlanOptions& options = {});
 

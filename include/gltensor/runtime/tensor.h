@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -21,7 +22,8 @@ class TensorRead;
 
 namespace graph {
 struct Node;
-}
+class Values;
+}  // namespace graph
 namespace runtime {
 struct Access;
 }
@@ -84,6 +86,9 @@ class Tensor {
     }
   }
 
+  /// The same into the caller's memory, in the tensor's own type. Throws `shape_mismatch` unless it has just that size.
+  void read_bytes(std::span<std::byte> bytes) const;
+
   /// Starts what `read` does, and returns at once. Any number may be in flight, and none needs the tensor any more.
   [[nodiscard]] TensorRead read_async() const;
 
@@ -109,6 +114,23 @@ class Tensor {
   mutable std::shared_ptr<const graph::Node> node_;
 };
 
+/// A constant in the caller's memory, which spares a run's input its copy. The memory must stay as it is for as long as
+/// this lives. Whatever still needs the values after that gets a copy then, so no other thread may be using them.
+class TensorLoan {
+ public:
+  /// Throws as `Tensor::constant` does.
+  TensorLoan(const Shape& shape, HostSpan values);
+  TensorLoan(const TensorLoan&) = delete;
+  TensorLoan& operator=(const TensorLoan&) = delete;
+  ~TensorLoan();
+
+  [[nodiscard]] const Tensor& tensor() const noexcept { return tensor_; }
+
+ private:
+  std::shared_ptr<graph::Values> values_;
+  Tensor tensor_;
+};
+
 /// A tensor's values on their way to the host. Move-only, and it follows its context's rule on threads.
 class TensorRead {
  public:
@@ -125,6 +147,7 @@ class TensorRead {
   [[nodiscard]] std::vector<T> get() {
     return collect().read<T>();
   }
+  void get_bytes(std::span<std::byte> bytes) { collect().read_bytes(bytes); }
 
  private:
   friend class Tensor;
