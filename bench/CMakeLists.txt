@@ -9,4 +9,8 @@ if(GLTENSOR_BUILD_ONNX)
   target_sources(gltensor_bench PRIVATE soak.cc)
   target_link_libraries(gltensor_bench PRIVATE gltensor::model)
   target_compile_definitions(gltensor_bench PRIVATE GLTENSOR_SOAK_MODEL="${PROJECT_SOURCE_DIR}/tests/project/mask.onnx")
+
+  add_library(native_run MODULE EXCLUDE_FROM_ALL native_run.cc)
+  gltensor_target_defaults(native_run)
+  target_link_libraries(native_run PRIVATE gltensor::model)
 endif()
