@@ -83,7 +83,6 @@ int main(int argc, char** argv) {
   printf("mask: %d\n", centre[0]);
   eglMakeCurrent(display, NULL, NULL, NULL);
   eglDestroyContext(display, context);
-  eglTerminate(display);
-  eglReleaseThread();
+  eglReleaseThread(); /* but no eglTerminate, after which Mesa leaks what its unloaded driver held */
   return 0;
 }
