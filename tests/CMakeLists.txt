@@ -111,6 +111,7 @@ set_tests_properties(gpu.nvidia_traits PROPERTIES FIXTURES_REQUIRED shaders COST
 # Mesa's other ways of being a driver, for the layer that talks to it.
 set(gl_layer "Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Plan.Reports*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
 add_gpu_test(gpu.softpipe ${gl_layer} GALLIUM_DRIVER=softpipe)
+add_gpu_test(gpu.webgl ${gl_layer}:Plan.*:CApi*:Hostile*:Streaming* GLTENSOR_PROFILE=webgl)
 add_gpu_test(gpu.es30 ${gl_layer} MESA_GLES_VERSION_OVERRIDE=3.0
              "MESA_EXTENSION_OVERRIDE=-GL_EXT_color_buffer_float -GL_EXT_color_buffer_half_float")
 

@@ -20,7 +20,7 @@ endforeach()
 
 set(libraries gltensor_c)
 get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
-if(has_shared_libraries)
+if(has_shared_libraries AND NOT EMSCRIPTEN)
   add_library(gltensor_c_shared SHARED $<TARGET_OBJECTS:gltensor_c>)
   add_library(gltensor::c_shared ALIAS gltensor_c_shared)
   gltensor_public_headers(gltensor_c_shared c/*.h)

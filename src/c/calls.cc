@@ -69,7 +69,7 @@ const char* glt_status_name(glt_status status) {
   static constexpr std::array kNames{
       "ok", "invalid_argument", "unknown_name", "type_mismatch", "shape_mismatch", "unbound", "feedback_loop",
       "limit_exceeded", "unsupported", "invalid_state", "wrong_context", "wrong_thread", "no_context", "bad_shader",
-      "out_of_memory", "context_lost", "driver_error", "bad_file"};
+      "out_of_memory", "context_lost", "driver_error", "bad_file", "not_ready"};
   // clang-format on
   return status >= 0 && status < std::ssize(kNames) ? kNames[status] : "unknown";
 }

@@ -4,7 +4,9 @@ namespace gltensor::c {
 namespace {
 
 GLContext context_for(const glt_context_options& given) {
-  ContextOptions options{.cache_folder = or_empty(given.cache_folder), .parallel_compile = given.parallel_compile != 0};
+  ContextOptions options{.cache_folder = or_empty(given.cache_folder),
+                         .parallel_compile = given.parallel_compile != 0,
+                         .polls_programs = given.polls_programs != 0};
   if (given.is_minimal != 0) options.profile = Profile::minimal;
   if (given.is_debug != 0) options.debug = true;
   if (given.cache_limit != 0) options.cache_limit = given.cache_limit;
@@ -31,7 +33,7 @@ using namespace gltensor::c;
 glt_status glt_context_create(const glt_context_options* options, glt_context** context) {
   return guarded([&] {
     glt_context*& made = cleared(context, "context");
-    made = publish(std::make_shared<ContextObject>(ContextObject{context_for(take_struct(options, "options"))}));
+    made = publish(std::make_shared<ContextObject>(context_for(take_struct(options, "options"))));
   });
 }
 
@@ -51,6 +53,28 @@ glt_status glt_context_get_info(glt_context* context, glt_context_info* info) {
 
 glt_status glt_context_finish(glt_context* context) {
   return guarded([&] { find<ContextObject>(context)->gl.finish(); });
+}
+
+glt_status glt_context_begin_scope(glt_context* context) {
+  return guarded([&] {
+    const auto object = find<ContextObject>(context);
+    // Made apart, so that another thread is refused before it touches the list.
+    std::list<GLContext::Scope> scope;
+    scope.emplace_back(object->gl);
+    object->scopes.splice(object->scopes.begin(), scope);
+    object->scope_thread = std::this_thread::get_id();
+  });
+}
+
+glt_status glt_context_end_scope(glt_context* context) {
+  return guarded([&] {
+    const auto object = find<ContextObject>(context);
+    if (object->scope_thread.load() != std::this_thread::get_id())
+      fail(ErrorCode::invalid_state, "this thread has begun no scope");
+    std::list<GLContext::Scope> ending;
+    ending.splice(ending.begin(), object->scopes, object->scopes.begin());
+    if (object->scopes.empty()) object->scope_thread = std::thread::id();
+  });
 }
 
 glt_status glt_context_move_to_this_thread(glt_context* context) {

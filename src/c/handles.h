@@ -2,8 +2,10 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <optional>
+#include <thread>
 
 #include "c/calls.h"
 #include "gltensor/runtime/pictures.h"
@@ -52,9 +54,13 @@ struct ContextObject {
   using Handle = glt_context;
   static constexpr HandleKind kKind{"context"};
 
+  explicit ContextObject(GLContext context) : gl(std::move(context)) {}
+
   GLContext gl;
   /// Made when it is first needed, so that a program with no use for it does not link the compiler.
   std::shared_ptr<PictureConverter> pictures{};
+  std::list<GLContext::Scope> scopes{};  ///< The latest first.
+  std::atomic<std::thread::id> scope_thread{};
 };
 
 struct TextureObject {
@@ -64,6 +70,7 @@ struct TextureObject {
   std::unique_ptr<GLTexture> gl;
   std::weak_ptr<ContextObject> context;
   bool is_external = false;
+  std::optional<GLPBO> read{};
 };
 
 }  // namespace gltensor::c

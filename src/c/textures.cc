@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "c/handles.h"
 
@@ -86,11 +87,21 @@ glt_status glt_texture_read(glt_texture* texture, void* texels, size_t bytes, si
   return guarded([&] {
     const auto object = find<TextureObject>(texture);
     auto* to = static_cast<char*>(not_null(texels, "texels"));
-    object->gl->map_read([&](const ConstTexelView& view) {
+    const auto copy = [&](const ConstTexelView& view) {
       for_each_texel_row(view, bytes, row_bytes, [&](const char* row, std::size_t at, std::size_t length) {
         std::memcpy(to + at, row, length);
       });
-    });
+    };
+    object->read ? std::exchange(object->read, std::nullopt)->collect(copy) : object->gl->map_read(copy);
+  });
+}
+
+glt_status glt_texture_poll(glt_texture* texture, int32_t* is_ready) {
+  return guarded([&] {
+    const auto object = find<TextureObject>(texture);
+    *not_null(is_ready, "is_ready") = 0;
+    if (!object->read) object->read = object->gl->read_async();
+    *is_ready = object->read->ready() ? 1 : 0;
   });
 }
 

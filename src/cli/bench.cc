@@ -136,7 +136,7 @@ Report measure(const Job& job, const BenchOptions& options) {
   const Capabilities& device = context.capabilities();
   Report report{{"model", job.model.string()},
                 {"renderer", device.renderer},
-                {"profile", device.profile == Profile::minimal ? "minimal" : "native"},
+                {"profile", to_string(device.profile)},
                 {"precision", precision_of(job) == Precision::fp16 ? "fp16" : "fp32"},
                 {"median_ms", median_of(times)},
                 {"min_ms", *std::min_element(times.begin(), times.end())},

@@ -51,7 +51,7 @@ Report totals_of(const PlanReport& plan, const Job& job, const Capabilities& dev
   }
   return {{"model", job.model.string()},
           {"renderer", device.renderer},
-          {"profile", device.profile == Profile::minimal ? "minimal" : "native"},
+          {"profile", to_string(device.profile)},
           {"precision", job.engine.precision == Precision::fp16 && !is_quantized ? "fp16" : "fp32"},
           {"passes", plan.passes.size()},
           {"draws", draws},

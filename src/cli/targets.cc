@@ -6,6 +6,7 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/lines.h"
+#include "core/target.h"
 
 namespace gltensor::cli {
 namespace {
@@ -62,9 +63,9 @@ Capabilities parse_report(std::string_view bytes) {
   read("vendor", device.vendor, false);
   read("version", device.version, false);
   read("profile", profile, true);
-  if (profile != "native" && profile != "minimal")
-    fail(ErrorCode::bad_file, "its profile is {}, and not native or minimal", in_quotes(profile));
-  device.profile = profile == "minimal" ? Profile::minimal : Profile::native;
+  if (!profile_named(profile))
+    fail(ErrorCode::bad_file, "its profile is {}, and not native, minimal or webgl", in_quotes(profile));
+  device.profile = *profile_named(profile);
   for_each_capability(device, read);
   return device;
 }
@@ -75,7 +76,7 @@ Report describe(const Capabilities& device) {
   Report report{{"renderer", device.renderer},
                 {"vendor", device.vendor},
                 {"version", device.version},
-                {"profile", device.profile == Profile::minimal ? "minimal" : "native"}};
+                {"profile", to_string(device.profile)}};
   for_each_capability(device, [&](const char* name, const auto& field, bool /*is_needed*/) { report[name] = field; });
   return report;
 }

@@ -1,7 +1,9 @@
 #include "core/files.h"
 
+#include <algorithm>
 #include <array>
-#include <fstream>
+#include <cstdio>
+#include <memory>
 #include <random>
 
 #include "core/format.h"
@@ -9,19 +11,29 @@
 namespace gltensor {
 namespace {
 
-std::string read_from(std::ifstream& file, std::uint64_t offset, std::size_t length) {
+// Not a stream, which would bring the locales into every program.
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File open_file(const std::filesystem::path& path, const char* mode) {
+  return {std::fopen(path.c_str(), mode), [](std::FILE* file) { return std::fclose(file); }};
+}
+
+std::string read_from(const File& file, std::uint64_t offset, std::size_t length) {
   std::string bytes(length, '\0');
-  if (!file || !file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
+  if (!file || fseeko(file.get(), static_cast<off_t>(offset), SEEK_SET) != 0 ||
+      std::fread(bytes.data(), 1, length, file.get()) != length) {
     fail(ErrorCode::bad_file, "it cannot be read: {}", std::generic_category().message(errno));
   }
   return bytes;
 }
 
 void write_in_place(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
-  std::ofstream file(path, std::ios::binary);
-  for (const std::string_view part : parts) file.write(part.data(), std::ssize(part));
-  file.close();
-  if (!file) fail(ErrorCode::bad_file, "it cannot be written: {}", std::generic_category().message(errno));
+  File file = open_file(path, "wb");
+  const auto is_written = [&](std::string_view part) {
+    return part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size();
+  };
+  if (!file || !std::all_of(parts.begin(), parts.end(), is_written) || std::fclose(file.release()) != 0)
+    fail(ErrorCode::bad_file, "it cannot be written: {}", std::generic_category().message(errno));
 }
 
 }  // namespace
@@ -38,14 +50,14 @@ std::uint64_t size_of_file(const std::filesystem::path& path) {
 }
 
 std::string read_part(const std::filesystem::path& path, std::uint64_t offset, std::size_t length) {
-  std::ifstream file(path, std::ios::binary);
-  return read_from(file, offset, length);
+  return read_from(open_file(path, "rb"), offset, length);
 }
 
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
   std::uint64_t size = size_of_file(path);
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  if (file) size = file.tellg();  // another file may have taken the name meanwhile
+  const File file = open_file(path, "rb");
+  // Another file may have taken the name meanwhile.
+  if (file && fseeko(file.get(), 0, SEEK_END) == 0) size = ftello(file.get());
   if (size > most_bytes) fail(ErrorCode::limit_exceeded, "it has {} bytes; the limit is {}", size, most_bytes);
   return read_from(file, 0, size);
 }

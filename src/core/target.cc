@@ -88,6 +88,17 @@ int Target::most_planes(int texel_bytes) const {
   return traits.tiled ? std::clamp(traits.tile_bytes / texel_bytes, 1, most) : most;
 }
 
+std::string_view to_string(Profile profile) noexcept {
+  return profile == Profile::minimal ? "minimal" : profile == Profile::webgl ? "webgl" : "native";
+}
+
+std::optional<Profile> profile_named(std::string_view name) {
+  for (const Profile profile : {Profile::native, Profile::minimal, Profile::webgl}) {
+    if (to_string(profile) == name) return profile;
+  }
+  return std::nullopt;
+}
+
 bool Capabilities::has_extension(std::string_view name) const {
   return std::binary_search(extensions.begin(), extensions.end(), name);
 }

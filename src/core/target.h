@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "gltensor/core/capabilities.h"
 
@@ -87,6 +88,8 @@ struct DriverTraits {
   /// draw before that one has sampled it.
   bool reads_too_early = false;
 };
+
+std::optional<Profile> profile_named(std::string_view name);
 
 DriverTraits traits_of(const Capabilities& capabilities);
 

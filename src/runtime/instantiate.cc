@@ -85,7 +85,12 @@ void Executable::make_ready() {
   }
   for (std::size_t i = 0; i < outputs_.size(); ++i) take_output(i, nullptr);
   given_.reserve(inputs_.size());
-  prepare_passes();
+  try {
+    prepare_passes();
+  } catch (const Error& error) {
+    // The plan is worth keeping. Its first run tries again.
+    if (error.code() != ErrorCode::not_ready) throw;
+  }
   // Poisoning needs framebuffers of its own.
   for (const Pass& pass : passes_) poison(*texture_of(pass.spec().output));
   drop_ends();
@@ -97,6 +102,7 @@ void Executable::prepare_passes() {
     connect(pass);
     blame(pass.spec().name, [&] { pass.submit(); });
   }
+  open_passes_.clear();
   const auto is_fixed = [&](std::size_t tensor) { return is_fixed_[tensors_[tensor].texture]; };
   for (std::size_t i = 0; i < passes_.size(); ++i) {
     const Blueprint::Pass& spec = passes_[i].spec();

@@ -121,7 +121,7 @@ Tensor WeightReader::read(const Table& tensor, const Declared& declared) {
     fail(ErrorCode::bad_file, "its data is corrupt: {} {} takes {} bytes, but there are {}", declared.type, shape,
          shape.elements() * element, data.size());
   }
-  bytes_.spend(std::max(shape.elements() * static_cast<std::int64_t>(element), std::ssize(data)));
+  bytes_.spend(std::max<std::int64_t>(shape.elements() * static_cast<std::int64_t>(element), std::ssize(data)));
   count_ += static_cast<std::int64_t>(data.size() / element);
   HostData values({data.data(), data.size() / element, declared.type});
   if (sparsity) values = densified(values, shape, sparsity, sparse_steps_);

@@ -273,5 +273,28 @@ TEST_F(CApi, AdoptsAContextThroughALoaderAndLogs) {
   ASSERT_OK(glt_context_destroy(adopted));
 }
 
+TEST_F(CApi, APolledReadKeepsTheTexelsOfItsStart) {
+  glt_texture* image = texture(GLT_STORAGE_RGBA8, 1, 1);
+  std::array<std::uint8_t, 4> texel{1, 2, 3, 4};
+  std::int32_t is_ready = 0;
+  ASSERT_OK(glt_context_begin_scope(gl));
+  ASSERT_OK(glt_context_begin_scope(gl));
+  ASSERT_OK(glt_texture_write(image, texel.data(), texel.size(), 0));
+  ASSERT_OK(glt_texture_poll(image, &is_ready));
+  texel.fill(9);
+  ASSERT_OK(glt_texture_write(image, texel.data(), texel.size(), 0));
+  std::thread([&] { EXPECT_STATUS(glt_context_end_scope(gl), GLT_INVALID_STATE, "no scope"); }).join();
+  ASSERT_OK(glt_context_end_scope(gl));
+  ASSERT_OK(glt_context_end_scope(gl));
+  EXPECT_STATUS(glt_context_end_scope(gl), GLT_INVALID_STATE, "no scope");
+  ASSERT_OK(glt_context_finish(gl));
+  ASSERT_OK(glt_texture_poll(image, &is_ready));
+  EXPECT_EQ(is_ready, 1);
+  ASSERT_OK(glt_texture_read(image, texel.data(), texel.size(), 0));
+  EXPECT_THAT(texel, ElementsAre(1, 2, 3, 4));
+  ASSERT_OK(glt_texture_read(image, texel.data(), texel.size(), 0));
+  EXPECT_THAT(texel, testing::Each(9));
+}
+
 }  // namespace
 }  // namespace gltensor::test

@@ -11,7 +11,7 @@ struct Host {
   Host() = default;
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
-  ~Host() { egl->restore(displaced.value_or(gl::EglContext::Binding{})); }
+  ~Host() { egl->restore(displaced.value_or(gl::EglContext::Displaced{EGL_OPENGL_ES_API})); }
 
   [[nodiscard]] GLint integer(GLenum name) const {
     GLint value = 0;
@@ -50,7 +50,7 @@ struct Host {
   }
 
   std::unique_ptr<gl::EglContext> egl = gl::make_headless(Platform::any, std::nullopt);
-  std::optional<gl::EglContext::Binding> displaced = egl->make_current();
+  std::optional<gl::EglContext::Displaced> displaced = egl->make_current();
   GladGLES2Context gl = gl::load_table(egl->loader());
 };
 

@@ -22,6 +22,7 @@ class ErrorCode(enum.IntEnum):
     CONTEXT_LOST = 15
     DRIVER_ERROR = 16
     BAD_FILE = 17
+    NOT_READY = 18
 
 
 class Error(RuntimeError):

@@ -52,6 +52,7 @@ enum {
   GLT_CONTEXT_LOST = 15,  /* The driver reset the context. Make a new one. */
   GLT_DRIVER_ERROR = 16,  /* Any other GL or EGL error. */
   GLT_BAD_FILE = 17,      /* A file, or its bytes in memory, cannot be read or break the rules of their format. */
+  GLT_NOT_READY = 18,     /* With `polls_programs`: the driver is still compiling. Make the same call again later. */
   GLT_BAD_HANDLE = 100,
   GLT_INTERNAL_ERROR = 101 /* A fault of gltensor's own. */
 };
@@ -85,6 +86,7 @@ typedef struct glt_context_options {
   void* user;
   const char* cache_folder; /* Keeps compiled programs and tuning results between runs. */
   uint64_t cache_limit;     /* In bytes. 0 is 64 MiB. */
+  int32_t polls_programs;   /* Nonzero to get GLT_NOT_READY in place of a wait for the compiler. */
 } glt_context_options;
 
 typedef struct glt_context_info {
@@ -105,6 +107,10 @@ glt_status glt_context_destroy(glt_context* context);
 glt_status glt_context_get_info(glt_context* context, glt_context_info* info);
 /* Waits until the GPU has done all the work given to it. */
 glt_status glt_context_finish(glt_context* context);
+/* Between these two, the context stays current and your GL state stays set aside, which makes small calls far cheaper.
+ * They nest. End a scope on the thread that began it, before you destroy the context or change GL's state. */
+glt_status glt_context_begin_scope(glt_context* context);
+glt_status glt_context_end_scope(glt_context* context);
 /* For a context adopted with a loader, which you have now made current on this thread. */
 glt_status glt_context_move_to_this_thread(glt_context* context);
 
@@ -140,6 +146,9 @@ glt_status glt_texture_get_info(glt_texture* texture, glt_texture_info* info);
  * Packed storage has the texels of what it stands for. Reading waits for the GPU. */
 glt_status glt_texture_write(glt_texture* texture, const void* texels, size_t bytes, size_t row_bytes);
 glt_status glt_texture_read(glt_texture* texture, void* texels, size_t bytes, size_t row_bytes);
+/* Sets `*is_ready` to whether a read would not have to wait. The first call starts the texels on their way, and the
+ * next read gives them as they were then. */
+glt_status glt_texture_poll(glt_texture* texture, int32_t* is_ready);
 /* For an external texture: the 16 floats of Android's `SurfaceTexture.getTransformMatrix`. */
 glt_status glt_texture_set_transform(glt_texture* texture, const float* matrix);
 

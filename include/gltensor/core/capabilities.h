@@ -9,7 +9,12 @@ namespace gltensor {
 enum class Profile {
   native,   ///< All that the driver offers.
   minimal,  ///< The poorest conformant ES 3.0 device: guaranteed limits, no extensions, integer storage.
+  /// A browser's, which has no other: the driver's limits, but ES 3.0 with few extensions, no mapped buffers or program
+  /// binaries, and no waiting for a fence.
+  webgl,
 };
+
+[[nodiscard]] std::string_view to_string(Profile profile) noexcept;
 
 /// What a context can do, after its profile has been applied. The defaults are what ES 3.0 guarantees.
 struct Capabilities {

@@ -24,6 +24,7 @@ enum class ErrorCode {
   context_lost,      ///< The driver reset the context.
   driver_error,      ///< Any other GL or EGL error.
   bad_file,          ///< A file, or a model in memory, cannot be read or breaks the rules of its format.
+  not_ready,  ///< With `ContextOptions::polls_programs`: the driver is still compiling. Make the same call again later.
 };
 
 /// The only exception that gltensor throws, apart from `std::bad_alloc` and what your callbacks throw.

@@ -24,7 +24,7 @@ struct Access;
 enum class Platform { any, device, surfaceless, gbm, default_display };
 
 struct ContextOptions {
-  /// Unset, it comes from GLTENSOR_PROFILE ("native" or "minimal"), and is `native` without that.
+  /// Unset, it comes from GLTENSOR_PROFILE ("native", "minimal" or "webgl"), and is `native` without that.
   std::optional<Profile> profile{};
   /// Checks for a GL error after every GL call and validates programs before they draw. Fetches out of range, mapped
   /// upload buffers and recycled textures all give NaN. Unset, it is on if GLTENSOR_DEBUG is "1".
@@ -45,6 +45,10 @@ struct ContextOptions {
   /// The bytes that programs and their text may take in `cache_folder`. Those used longest ago make way; tuning results
   /// always stay.
   std::uint64_t cache_limit = std::uint64_t{64} << 20;
+  /// A call that would wait for the driver to compile a program throws `not_ready` instead, and the compiling goes on.
+  /// So a filter's faults may show only when it first runs. It needs KHR_parallel_shader_compile, and does nothing
+  /// without.
+  bool polls_programs = false;
 };
 
 struct DeviceInfo {

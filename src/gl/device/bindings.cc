@@ -14,7 +14,8 @@ void Bindings::use_program(GLuint program) {
   const bool is_known = known_ && known_->program;
   if (!changes(&Known::program, program)) return;
   // Asking is far cheaper than switching, which NVIDIA's driver does even to the program that it has.
-  if (is_known || static_cast<GLuint>(gl_.integer(GL_CURRENT_PROGRAM)) != program) gl_.UseProgram(program);
+  if (is_known || gl_.is_webgl() || static_cast<GLuint>(gl_.integer(GL_CURRENT_PROGRAM)) != program)
+    gl_.UseProgram(program);
 }
 
 void Bindings::bind_vertex_array(GLuint array) {

@@ -41,7 +41,7 @@ void Device::release() noexcept {
     closed_ = true;
     abandoned.swap(deferred_);
     services.swap(services_);
-    egl_.reset();
+    platform_.reset();
   }
   user_ = std::thread::id();
   tidying_ = false;
@@ -84,8 +84,8 @@ void Device::end() noexcept {
 Current::Current(Device& device, Purpose purpose) : device_(device.shared_from_this()), purpose_(purpose) {
   if (device.user_.load() != std::this_thread::get_id()) device.claim(purpose == Purpose::tidying);
   try {
-    if (device.egl_) {
-      displaced_ = device.egl_->make_current();
+    if (device.platform_) {
+      displaced_ = device.platform_->make_current();
     } else {
       device.check_thread();
     }
@@ -112,7 +112,7 @@ void Current::leave() noexcept {
   // By now, what the failed call had made has gone back to the caches.
   if (purpose_ == Purpose::work && device.short_of_memory_) device.release_caches();
   if (device.depth_ == 1 && device.api_) device.end();
-  if (displaced_) device.egl_->restore(*displaced_);
+  if (displaced_) device.platform_->restore(*displaced_);
   if (--device.depth_ == 0) device.release();
 }
 

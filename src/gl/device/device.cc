@@ -6,17 +6,18 @@
 
 namespace gltensor::gl {
 
-Device::Device(std::unique_ptr<EglContext> egl, const ContextOptions& options)
-    : egl_(std::move(egl)),
-      hosted_(!egl_ || egl_->has_host()),
+Device::Device(std::unique_ptr<PlatformContext> platform, const ContextOptions& options)
+    : platform_(std::move(platform)),
+      hosted_(!platform_ || platform_->has_host()),
       debug_(options.debug.value_or(false)),
+      polls_programs_(options.polls_programs),
       log_(options.log, options.log_level) {}
 
-std::shared_ptr<Device> Device::open(std::unique_ptr<EglContext> egl, const GLLoader& loader,
+std::shared_ptr<Device> Device::open(std::unique_ptr<PlatformContext> platform, const GLLoader& loader,
                                      const ContextOptions& options) {
-  auto device = std::make_shared<Device>(std::move(egl), options);
+  auto device = std::make_shared<Device>(std::move(platform), options);
   const Current current(*device);
-  device->api_.emplace(loader, device->debug_);
+  device->api_.emplace(loader, device->debug_, options.profile == Profile::webgl);
   device->bindings_.emplace(device->gl());
   device->registry_.emplace(device->gl(), device->stats_);
   device->begin();
@@ -24,8 +25,9 @@ std::shared_ptr<Device> Device::open(std::unique_ptr<EglContext> egl, const GLLo
   device->cache_.emplace(options.cache_folder, options.cache_limit, device->capabilities(), device->log_);
   if (const auto allow = device->gl().optional.MaxShaderCompilerThreads; allow && options.parallel_compile)
     allow(UINT32_MAX);
+  const Profile profile = device->capabilities().profile;
   device->log_(LogLevel::info, "{}, {}{}", device->capabilities().renderer, device->capabilities().version,
-               options.profile == Profile::minimal ? ", minimal profile" : "");
+               profile == Profile::native ? "" : text(", {} profile", profile));
   return device;
 }
 

@@ -19,7 +19,7 @@
 #include "gl/device/handle.h"
 #include "gl/device/host_state.h"
 #include "gl/platform/api.h"
-#include "gl/platform/egl_context.h"
+#include "gl/platform/context.h"
 
 namespace gltensor::gl {
 
@@ -29,10 +29,10 @@ class Device : public std::enable_shared_from_this<Device> {
  public:
   using Task = std::function<void(Device&)>;
 
-  /// `egl` is null for a context that only the host can make current.
-  static std::shared_ptr<Device> open(std::unique_ptr<EglContext> egl, const GLLoader& loader,
+  /// `platform` is null for a context that only the host can make current.
+  static std::shared_ptr<Device> open(std::unique_ptr<PlatformContext> platform, const GLLoader& loader,
                                       const ContextOptions& options);
-  Device(std::unique_ptr<EglContext> egl, const ContextOptions& options);
+  Device(std::unique_ptr<PlatformContext> platform, const ContextOptions& options);
   /// Frees every GL object, once no call or scope is using them.
   void close() noexcept;
 
@@ -43,6 +43,7 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Lets tests take another driver's paths. Call it before anything is compiled.
   void set_traits(const DriverTraits& traits) { target_.traits = traits; }
   [[nodiscard]] bool debug() const { return debug_; }
+  [[nodiscard]] bool polls_programs() const { return polls_programs_; }
   [[nodiscard]] bool is_closing() const { return closing_; }
   [[nodiscard]] const Logger& log() const { return log_; }
   [[nodiscard]] ContextStats& stats() { return stats_; }
@@ -107,9 +108,10 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] bool was_reset() const;
   [[noreturn]] void report(GLenum error, const std::string& when);
 
-  std::unique_ptr<EglContext> egl_;
+  std::unique_ptr<PlatformContext> platform_;
   bool hosted_;
   bool debug_;
+  bool polls_programs_;
   Logger log_;
   std::optional<Api> api_;
   std::optional<Bindings> bindings_;
@@ -162,7 +164,7 @@ class Current {
   void leave() noexcept;
 
   std::shared_ptr<Device> device_;
-  std::optional<EglContext::Binding> displaced_;
+  std::optional<PlatformContext::Displaced> displaced_;
   Purpose purpose_;
 };
 

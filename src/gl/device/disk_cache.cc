@@ -40,7 +40,7 @@ DiskCache::DiskCache(fs::path folder, std::uint64_t limit, const Capabilities& c
     : folder_(std::move(folder)),
       limit_(limit),
       driver_(text("{}\n{}\n{}\n{}", capabilities.vendor, capabilities.renderer, capabilities.version,
-                   capabilities.profile == Profile::minimal ? "minimal" : "native")),
+                   capabilities.profile)),
       log_(log) {}
 
 std::string DiskCache::header_of(Kind kind, std::string_view key) const {

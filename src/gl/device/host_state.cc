@@ -139,6 +139,7 @@ void HostState::reset_parameters(GLuint texture) {
                                                                {GL_TEXTURE_BASE_LEVEL, 0}}};
   auto& changed = parameters_[texture];
   for (const auto& [name, baseline] : kDefaults) {
+    if (gl_.is_webgl() && name != GL_TEXTURE_BASE_LEVEL) continue;
     GLint value = baseline;
     gl_.GetTexParameteriv(GL_TEXTURE_2D, name, &value);
     if (value == baseline) continue;

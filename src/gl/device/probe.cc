@@ -47,7 +47,7 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   found.vendor = gl.string(GL_VENDOR);
   found.renderer = gl.string(GL_RENDERER);
   found.version = gl.string(GL_VERSION);
-  found.profile = profile;
+  found.profile = profile == Profile::native && gl.is_webgl() ? Profile::webgl : profile;
   if (profile == Profile::minimal) return found;
 
   read_limits(gl, found);
@@ -63,10 +63,10 @@ Capabilities probe_capabilities(Device& device, Profile profile) {
   found.lossy_halves = stores.loses_values;
   found.rounds_halves = stores.rounds_to_nearest;
   found.float_filtering = gl.is_desktop() || found.has_extension("GL_OES_texture_float_linear");
-  found.border_clamp =
-      es32 || found.has_extension("GL_EXT_texture_border_clamp") || found.has_extension("GL_OES_texture_border_clamp");
+  found.border_clamp = (es32 && !gl.is_webgl()) || found.has_extension("GL_EXT_texture_border_clamp") ||
+                       found.has_extension("GL_OES_texture_border_clamp");
   found.gpu_timers = found.has_extension("GL_EXT_disjoint_timer_query");
-  found.program_binaries = gl.integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
+  found.program_binaries = !gl.is_webgl() && gl.integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
   found.egl_images = gl.optional.EGLImageTargetTexture2D != nullptr;
   found.texture_barriers = gl.optional.TextureBarrier != nullptr;
   found.external_textures = found.has_extension("GL_OES_EGL_image_external_essl3");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include "core/format.h"
@@ -22,6 +23,15 @@ constexpr int kMostFlags = 16;
 
 [[gnu::noinline]] void require(bool is_found, const char* function) {
   if (!is_found) fail(ErrorCode::no_context, "the loader does not find {}", function);
+}
+
+bool is_browser(const GladGLES2Context& table) {
+  return std::strstr(reinterpret_cast<const char*>(table.GetString(GL_VERSION)), "(WebGL 2") != nullptr;
+}
+
+bool is_in_webgl(std::string_view extension) {
+  return extension == "GL_EXT_color_buffer_float" || extension == "GL_EXT_color_buffer_half_float" ||
+         extension == "GL_OES_texture_float_linear" || extension == "GL_KHR_parallel_shader_compile";
 }
 
 GladGLES2Context load_es3(const GLLoader& loader) {
@@ -60,11 +70,20 @@ void ErrorWatch::drain_into(std::vector<GLenum>& known) const {
   }
 }
 
-Api::Api(const GLLoader& loader, bool debug) : table_(load_es3(loader)), watch_(table_.GetError, debug) {
+Api::Api(const GLLoader& loader, bool debug, bool as_webgl)
+    : table_(load_es3(loader)), is_webgl_(as_webgl || is_browser(table_)), watch_(table_.GetError, debug) {
 #define GLTENSOR_REQUIRE(function) require((function).pointer != nullptr, (function).name);
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_REQUIRE)
+  GLTENSOR_NATIVE_FUNCTIONS(GLTENSOR_REQUIRE)
   identify();
   load_optional(loader);
+  if (is_webgl_) {
+    // What only puts the host's state back stays.
+    std::erase_if(extensions_, [](const std::string& name) { return !is_in_webgl(name); });
+    es_minor_version_ = 0;
+    optional.EGLImageTargetTexture2D = nullptr;
+    optional.TextureBarrier = nullptr;
+  }
   if (es_minor_version_ < 1) return;
   GLTENSOR_GL31_FUNCTIONS(GLTENSOR_REQUIRE)
 #undef GLTENSOR_REQUIRE
@@ -115,6 +134,7 @@ void Api::load_optional(const GLLoader& loader) {
   load(optional.EGLImageTargetTexture2D, "glEGLImageTargetTexture2D", "EGL_image", false);
   load(optional.MaxShaderCompilerThreads, "glMaxShaderCompilerThreads", "parallel_shader_compile", false);
   load(optional.TextureBarrier, "glTextureBarrier", "texture_barrier", false);
+  load(optional.GetBufferSubData, "glGetBufferSubData", nullptr, is_browser(table_));
   load(optional.IsEnabledi, "glIsEnabledi", "draw_buffers_indexed", es32 || is_desktop_);
   load(optional.Enablei, "glEnablei", "draw_buffers_indexed", es32 || is_desktop_);
   load(optional.ColorMaski, "glColorMaski", "draw_buffers_indexed", es32 || is_desktop_);
@@ -124,6 +144,14 @@ void Api::load_optional(const GLLoader& loader) {
   load(optional.ClipControl, "glClipControl", nullptr, is_desktop_ && has_extension("GL_ARB_clip_control"));
   if (is_desktop_ && (!optional.PolygonMode || !optional.ClampColor))
     fail(ErrorCode::no_context, "the loader does not find glPolygonMode and glClampColor");
+}
+
+void Api::read_buffer(GLenum target, std::size_t size, void* bytes) const {
+  if (optional.GetBufferSubData) return optional.GetBufferSubData(target, 0, static_cast<GLsizeiptr>(size), bytes);
+  if (const void* mapped = table_.MapBufferRange(target, 0, static_cast<GLsizeiptr>(size), GL_MAP_READ_BIT)) {
+    std::memcpy(bytes, mapped, size);
+    table_.UnmapBuffer(target);
+  }
 }
 
 GLint Api::integer(GLenum name) const {

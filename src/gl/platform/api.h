@@ -13,26 +13,28 @@ namespace gltensor::gl {
 
 // clang-format off
 #define GLTENSOR_GL_FUNCTIONS(X) \
-  X(ActiveTexture) X(AttachShader) X(BeginQuery) X(BindBuffer) X(BindBufferBase) X(BindBufferRange) \
-  X(BindFramebuffer) X(BindSampler) X(BindTexture) X(BindVertexArray) X(BufferData) X(CheckFramebufferStatus) \
-  X(ClearBufferfv) X(ClearBufferiv) X(ClearBufferuiv) X(ClientWaitSync) X(ColorMask) X(CompileShader) \
-  X(CreateProgram) X(CreateShader) X(DeleteBuffers) X(DeleteFramebuffers) X(DeleteProgram) X(DeleteQueries) \
-  X(DeleteSamplers) X(DeleteShader) X(DeleteSync) X(DeleteTextures) X(DeleteVertexArrays) X(DepthRangef) \
-  X(DetachShader) X(Disable) X(DrawArrays) X(DrawBuffers) X(Enable) X(EnableVertexAttribArray) X(EndQuery) \
-  X(FenceSync) X(Finish) X(Flush) X(FramebufferTexture2D) X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) \
-  X(GenFramebuffers) X(GenQueries) X(GenSamplers) X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) \
-  X(GetActiveUniform) X(GetActiveUniformBlockName) X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) \
-  X(GetAttribLocation) X(GetFloatv) X(GetInteger64i_v) X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) \
-  X(GetProgramBinary) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) X(GetQueryiv) X(GetShaderInfoLog) \
-  X(GetShaderiv) X(GetString) X(GetStringi) X(GetTexParameteriv) X(GetUniformLocation) X(Hint) \
-  X(InvalidateFramebuffer) X(IsEnabled) X(IsSync) X(IsTexture) X(LinkProgram) X(MapBufferRange) \
-  X(PauseTransformFeedback) X(PixelStorei) X(ProgramBinary) X(ProgramParameteri) X(ReadPixels) \
-  X(ResumeTransformFeedback) X(SamplerParameteri) X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) \
-  X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) X(Uniform1iv) X(Uniform1uiv) X(Uniform2fv) X(Uniform2iv) \
-  X(Uniform2uiv) X(Uniform3fv) X(Uniform3iv) X(Uniform3uiv) X(Uniform4fv) X(Uniform4iv) X(Uniform4uiv) \
-  X(UniformBlockBinding) X(UniformMatrix2fv) X(UniformMatrix2x3fv) X(UniformMatrix2x4fv) X(UniformMatrix3fv) \
-  X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) \
-  X(UnmapBuffer) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) X(Viewport) X(WaitSync)
+  X(ActiveTexture) X(AttachShader) X(BeginQuery) X(BindBuffer) X(BindBufferBase) X(BindBufferRange) X(BindFramebuffer) \
+  X(BindSampler) X(BindTexture) X(BindVertexArray) X(BufferData) X(BufferSubData) X(CheckFramebufferStatus) \
+  X(ClearBufferfv) X(ClearBufferiv) X(ClearBufferuiv) X(ClientWaitSync) X(ColorMask) X(CompileShader) X(CreateProgram) \
+  X(CreateShader) X(DeleteBuffers) X(DeleteFramebuffers) X(DeleteProgram) X(DeleteQueries) X(DeleteSamplers) \
+  X(DeleteShader) X(DeleteSync) X(DeleteTextures) X(DeleteVertexArrays) X(DepthRangef) X(DetachShader) X(Disable) \
+  X(DrawArrays) X(DrawBuffers) X(Enable) X(EnableVertexAttribArray) X(EndQuery) X(FenceSync) X(Finish) X(Flush) \
+  X(FramebufferTexture2D) X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) X(GenFramebuffers) X(GenQueries) \
+  X(GenSamplers) X(GenTextures) X(GenVertexArrays) X(GetActiveAttrib) X(GetActiveUniform) X(GetActiveUniformBlockName) \
+  X(GetActiveUniformBlockiv) X(GetActiveUniformsiv) X(GetAttribLocation) X(GetFloatv) X(GetInteger64i_v) \
+  X(GetInteger64v) X(GetIntegeri_v) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) \
+  X(GetQueryiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetStringi) X(GetTexParameteriv) \
+  X(GetUniformLocation) X(Hint) X(InvalidateFramebuffer) X(IsEnabled) X(IsSync) X(IsTexture) X(LinkProgram) \
+  X(PauseTransformFeedback) X(PixelStorei) X(ReadPixels) X(ResumeTransformFeedback) X(SamplerParameteri) \
+  X(ShaderSource) X(TexParameteri) X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) X(TexSubImage3D) X(Uniform1fv) \
+  X(Uniform1iv) X(Uniform1uiv) X(Uniform2fv) X(Uniform2iv) X(Uniform2uiv) X(Uniform3fv) X(Uniform3iv) X(Uniform3uiv) \
+  X(Uniform4fv) X(Uniform4iv) X(Uniform4uiv) X(UniformBlockBinding) X(UniformMatrix2fv) X(UniformMatrix2x3fv) \
+  X(UniformMatrix2x4fv) X(UniformMatrix3fv) X(UniformMatrix3x2fv) X(UniformMatrix3x4fv) X(UniformMatrix4fv) \
+  X(UniformMatrix4x2fv) X(UniformMatrix4x3fv) X(UseProgram) X(ValidateProgram) X(VertexAttribPointer) X(Viewport) \
+  X(WaitSync)
+// Those of ES 3.0 that WebGL lacks.
+#define GLTENSOR_NATIVE_FUNCTIONS(X) \
+  X(GetProgramBinary) X(MapBufferRange) X(ProgramBinary) X(ProgramParameteri) X(UnmapBuffer)
 #define GLTENSOR_GL31_FUNCTIONS(X) \
   X(DispatchCompute) X(GetProgramResourceIndex) X(GetProgramResourceiv) X(GetTexLevelParameteriv) X(MemoryBarrier)
 // clang-format on
@@ -72,6 +74,8 @@ struct Function<Result (*)(Args...)> {
   const char* name;
   ErrorWatch* watch;
 
+  static Result absent(Args... /*unused*/) { return Result(); }
+
   Result operator()(Args... arguments) const {
     if constexpr (std::is_void_v<Result>) {
       pointer(arguments...);
@@ -90,6 +94,7 @@ struct OptionalFunctions {
   void (*EGLImageTargetTexture2D)(GLenum, void*) = nullptr;
   void (*MaxShaderCompilerThreads)(GLuint) = nullptr;
   void (*TextureBarrier)() = nullptr;
+  void (*GetBufferSubData)(GLenum, GLintptr, GLsizeiptr, void*) = nullptr;  ///< A browser's.
   // These three come together.
   GLboolean (*IsEnabledi)(GLenum, GLuint) = nullptr;
   void (*Enablei)(GLenum, GLuint) = nullptr;
@@ -103,8 +108,8 @@ struct OptionalFunctions {
 class Api {
  public:
   /// The context must be current. Throws `no_context` unless it is OpenGL ES 3.0 or later, or desktop GL with
-  /// all of that.
-  Api(const GLLoader& loader, bool debug);
+  /// all of that. `as_webgl` holds it to what a browser has.
+  Api(const GLLoader& loader, bool debug, bool as_webgl);
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
 
@@ -113,17 +118,22 @@ class Api {
   [[nodiscard]] ErrorWatch::Fault take_error() const { return watch_.take(); }
   void drain_errors(std::vector<GLenum>& known) const { watch_.drain_into(known); }
   [[nodiscard]] bool is_desktop() const { return is_desktop_; }
+  /// Then the functions that WebGL lacks do nothing, and a fence cannot be waited for.
+  [[nodiscard]] bool is_webgl() const { return is_webgl_; }
+  /// Copies the start of the bound buffer, as WebGL does in place of mapping it.
+  void read_buffer(GLenum target, std::size_t size, void* bytes) const;
   /// Of the newest ES 3 whose shaders and functions it has.
   [[nodiscard]] int es_minor_version() const { return es_minor_version_; }
   /// All that the driver has, whatever the profile. Sorted.
   [[nodiscard]] const std::vector<std::string>& extensions() const { return extensions_; }
+  [[nodiscard]] bool has_extension(std::string_view name) const;
 
  private:
-  [[nodiscard]] bool has_extension(std::string_view name) const;
   void identify();
   void load_optional(const GLLoader& loader);
 
   GladGLES2Context table_;
+  bool is_webgl_;
   mutable ErrorWatch watch_;
   std::vector<std::string> extensions_;
   bool is_desktop_ = false;
@@ -134,6 +144,12 @@ class Api {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
 #define GLTENSOR_DECLARE(name) const Function<decltype(GladGLES2Context::name)> name{table_.name, "gl" #name, &watch_};
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_DECLARE)
+#undef GLTENSOR_DECLARE
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define GLTENSOR_DECLARE(name)                                                                                        \
+  const Function<decltype(GladGLES2Context::name)> name{is_webgl_ ? decltype(name)::absent : table_.name, "gl" #name, \
+                                                        &watch_};
+  GLTENSOR_NATIVE_FUNCTIONS(GLTENSOR_DECLARE)
   GLTENSOR_GL31_FUNCTIONS(GLTENSOR_DECLARE)
 #undef GLTENSOR_DECLARE
 };

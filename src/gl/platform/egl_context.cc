@@ -76,11 +76,12 @@ EglContext::Binding EglContext::current_binding() const {
           egl_->GetCurrentSurface(EGL_READ), egl_->GetCurrentContext()};
 }
 
-std::optional<EglContext::Binding> EglContext::make_current() const {
+std::optional<EglContext::Displaced> EglContext::make_current() const {
   if (egl_->GetCurrentContext() == own_.context) return std::nullopt;
   const Binding displaced = current_binding();
   if (displaced.api != own_.api) egl_->BindAPI(own_.api);
-  if (egl_->MakeCurrent(own_.display, own_.draw, own_.read, own_.context)) return displaced;
+  if (egl_->MakeCurrent(own_.display, own_.draw, own_.read, own_.context))
+    return Displaced{displaced.api, {displaced.display, displaced.draw, displaced.read, displaced.context}};
 
   const EGLint error = egl_->GetError();
   egl_->BindAPI(displaced.api);
@@ -92,11 +93,12 @@ std::optional<EglContext::Binding> EglContext::make_current() const {
        egl_error_name(error));
 }
 
-void EglContext::restore(const Binding& displaced) const noexcept {
-  const bool was_none = displaced.context == EGL_NO_CONTEXT;
+void EglContext::restore(const Displaced& displaced) const noexcept {
+  const auto [display, draw, read, context] = displaced.handles;
+  const bool was_none = context == EGL_NO_CONTEXT;
   if (was_none) egl_->MakeCurrent(own_.display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   if (displaced.api != own_.api) egl_->BindAPI(displaced.api);
-  if (!was_none) egl_->MakeCurrent(displaced.display, displaced.draw, displaced.read, displaced.context);
+  if (!was_none) egl_->MakeCurrent(display, draw, read, context);
 }
 
 GLLoader EglContext::loader() const {

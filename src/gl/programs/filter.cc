@@ -72,8 +72,10 @@ const std::shared_ptr<Filter::Compiled>& Filter::linked(const glsl::Specializati
   if (compiled->geometry || compiled->storage_blocks) return compiled;
   try {
     link(*compiled);
-  } catch (...) {
-    programs_.pop_front();  // so that a passing cause, such as a lack of memory, is not remembered
+  } catch (const std::exception& failure) {
+    // So that a passing cause, such as a lack of memory, is not remembered.
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    if (!error || error->code() != ErrorCode::not_ready) programs_.pop_front();
     throw;
   }
   return compiled;
@@ -123,19 +125,18 @@ const std::shared_ptr<Filter::Compiled>& Filter::checked(const Draw& draw) {
 // The source does not say which of its textures hold integers, so it is sound if any choice compiles.
 void Filter::compile_default() {
   constexpr std::uint64_t kMostTrials = 64;
-  std::exception_ptr with_halves;
-  for (std::uint64_t integers = 0; integers < kMostTrials; ++integers) {
-    const std::optional<glsl::Specialization> trial = source_.trial_specialization(integers);
+  for (; failed_trials_ < kMostTrials; ++failed_trials_) {
+    const std::optional<glsl::Specialization> trial = source_.trial_specialization(failed_trials_);
     if (!trial) break;
     try {
       linked(*trial);
       return;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::bad_shader) throw;
-      if (!with_halves) with_halves = std::current_exception();
+      if (!first_failure_) first_failure_ = std::current_exception();
     }
   }
-  std::rethrow_exception(with_halves);
+  std::rethrow_exception(first_failure_);
 }
 
 void Filter::submit(const Draw& draw) {

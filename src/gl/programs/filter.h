@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <list>
 #include <memory>
 #include <optional>
@@ -36,6 +37,7 @@ class Filter {
   /// Throws `unknown_name`.
   [[nodiscard]] std::size_t slot(std::string_view input) const;
 
+  /// After `not_ready`, the next call goes on where this one stopped.
   void compile_default();
   /// Starts compiling what `draw` needs, and does not wait.
   void submit(const Draw& draw);
@@ -78,6 +80,8 @@ class Filter {
   UniformBlocks blocks_;
   std::list<std::shared_ptr<Compiled>> programs_;  // the latest used first
   glsl::Specialization wanted_;                    // kept to spare each draw its allocations
+  std::uint64_t failed_trials_ = 0;
+  std::exception_ptr first_failure_;
 };
 
 }  // namespace gltensor::gl

@@ -59,6 +59,11 @@ void Program::compile() {
 
 void Program::link() {
   const Api& gl = device_.gl();
+  constexpr GLenum kCompletionStatus = 0x91B1;
+  if (device_.polls_programs() && gl.has_extension("GL_KHR_parallel_shader_compile") && !parameter(kCompletionStatus)) {
+    device_.check_after_wait("compiling a program");
+    fail(ErrorCode::not_ready, "its program is still being compiled");
+  }
   // A driver may refuse its own binaries after an update that its version does not show.
   if (shaders_.empty() && !parameter(GL_LINK_STATUS)) compile();
   const bool is_loaded = shaders_.empty();

@@ -32,7 +32,7 @@ class Program {
   /// `write` must serve until `link`. With a `key` that stands for its text, it is called only if the cache lacks that.
   Program(Device& device, std::string key, Writer write);
 
-  /// Waits for the driver. Throws `bad_shader` with its log.
+  /// Waits for the driver. Throws `bad_shader` with its log, or `not_ready`, after which it may be called again.
   void link();
   void use() const;
   /// Throws if the driver would refuse to draw with the program in the present state.

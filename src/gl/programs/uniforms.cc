@@ -54,8 +54,8 @@ constexpr std::array<UniformType, 28> kTypes{{
 
 template <class Predicate>
 const UniformType* find_type(const Predicate& matches) {
-  const auto* found = std::find_if(kTypes.begin(), kTypes.end(), matches);
-  return found == kTypes.end() ? nullptr : found;
+  const auto found = std::find_if(kTypes.begin(), kTypes.end(), matches);
+  return found == kTypes.end() ? nullptr : &*found;
 }
 
 }  // namespace

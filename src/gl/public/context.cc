@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "gl/device/device.h"
-#include "gl/platform/headless.h"
 #include "gl/public/access.h"
 
 namespace gltensor {
@@ -16,10 +15,10 @@ std::string_view environment(const char* name) {
 
 ContextOptions with_environment(ContextOptions options) {
   if (const std::string_view profile = environment("GLTENSOR_PROFILE"); !options.profile && !profile.empty()) {
-    if (profile != "native" && profile != "minimal") {
-      fail(ErrorCode::invalid_argument, R"(GLTENSOR_PROFILE is "{}"; it must be "native" or "minimal")", profile);
-    }
-    options.profile = profile == "minimal" ? Profile::minimal : Profile::native;
+    options.profile = profile_named(profile);
+    if (!options.profile)
+      fail(ErrorCode::invalid_argument, R"(GLTENSOR_PROFILE is "{}"; it must be "native", "minimal" or "webgl")",
+           profile);
   }
   const bool may_choose_device = options.platform == Platform::any || options.platform == Platform::device;
   if (const std::string_view device = environment("GLTENSOR_DEVICE");
@@ -34,13 +33,13 @@ ContextOptions with_environment(ContextOptions options) {
   return options;
 }
 
-std::shared_ptr<gl::Device> open_egl(std::unique_ptr<gl::EglContext> egl, const ContextOptions& options) {
-  const GLLoader loader = egl->loader();
-  return gl::Device::open(std::move(egl), loader, options);
+std::shared_ptr<gl::Device> open_on(std::unique_ptr<gl::PlatformContext> platform, const ContextOptions& options) {
+  const GLLoader loader = platform->loader();
+  return gl::Device::open(std::move(platform), loader, options);
 }
 
 std::shared_ptr<gl::Device> open_headless(const ContextOptions& options) {
-  return open_egl(gl::make_headless(options.platform, options.device), options);
+  return open_on(gl::own_context(options.platform, options.device), options);
 }
 
 }  // namespace
@@ -61,8 +60,7 @@ GLContext::~GLContext() {
 }
 
 GLContext GLContext::adopt_current(const ContextOptions& options) {
-  auto egl = std::make_unique<gl::EglContext>(std::make_shared<const gl::Egl>());
-  return GLContext(open_egl(std::move(egl), with_environment(options)));
+  return GLContext(open_on(gl::current_context(), with_environment(options)));
 }
 
 GLContext GLContext::adopt_current(const GLLoader& loader, const ContextOptions& options) {
@@ -71,15 +69,10 @@ GLContext GLContext::adopt_current(const GLLoader& loader, const ContextOptions&
 }
 
 GLContext GLContext::share_current(const ContextOptions& options) {
-  return GLContext(
-      open_egl(gl::EglContext(std::make_shared<const gl::Egl>()).make_sharing(), with_environment(options)));
+  return GLContext(open_on(gl::sharing_context(), with_environment(options)));
 }
 
-std::vector<DeviceInfo> GLContext::devices() {
-  std::vector<DeviceInfo> found;
-  for (const gl::Egl::Device& device : gl::Egl().devices()) found.push_back(device.info);
-  return found;
-}
+std::vector<DeviceInfo> GLContext::devices() { return gl::platform_devices(); }
 
 const Capabilities& GLContext::capabilities() const { return gl::Access::device(*this)->capabilities(); }
 

@@ -17,7 +17,7 @@ std::shared_ptr<gl::Filter> gl::make_shader(GLContext& context, glsl::ShaderType
         device, name,
         parse_filter(device.capabilities(), glsl::adaptations_for(device.traits(), device.debug()), source, tags,
                      options, shader_type));
-    filter->compile_default();
+    if (!device.polls_programs()) filter->compile_default();
     return share_on(device, std::move(filter));
   });
 }
@@ -51,7 +51,14 @@ void GLShader::fill_block(std::string_view name, detail::ValueKind kind, std::si
                           const std::function<void(std::span<std::byte>)>& fill) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the callback may move or destroy this object
   const std::shared_ptr<gl::Filter> filter = gl::Access::filter(*this);
-  auto contents = gl::in_name_of(*filter, [&] { return filter->blocks().contents(name, kind, element_size); });
+  auto contents = gl::in_name_of(*filter, [&] {
+    // Only a linked program knows the sizes of its blocks.
+    if (filter->device().polls_programs()) {
+      const gl::Current current(filter->device());
+      filter->compile_default();
+    }
+    return filter->blocks().contents(name, kind, element_size);
+  });
   if (!contents) return;
   fill(*contents);
   filter->blocks().set_contents(name, std::move(*contents));

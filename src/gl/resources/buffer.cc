@@ -27,8 +27,16 @@ void Buffer::replace(const void* data) const {
   if (data) device_->stats().bytes_uploaded += size_;
 }
 
-Mapping::Mapping(const Buffer& buffer, std::size_t size, GLbitfield access) : buffer_(buffer) {
+Mapping::Mapping(const Buffer& buffer, std::size_t size, GLbitfield access)
+    : buffer_(buffer), writes_((access & GL_MAP_WRITE_BIT) != 0) {
   buffer.bind();
+  if (const Api& gl = buffer.device().gl(); gl.is_webgl()) {
+    copy_.resize(size);
+    data_ = copy_.data();
+    if ((access & GL_MAP_READ_BIT) != 0) gl.read_buffer(buffer.target(), size, data_);
+    buffer.device().check("reading a buffer");
+    return;
+  }
   data_ = buffer.device().gl().MapBufferRange(buffer.target(), 0, static_cast<GLsizeiptr>(size), access);
   if (data_) return;
   buffer.device().check_after_wait(text("mapping a buffer of {} bytes", size));
@@ -49,7 +57,10 @@ void Mapping::unmap() {
 bool Mapping::release() noexcept {
   data_ = nullptr;
   buffer_.bind();  // a callback may have run other transfers meanwhile
-  return buffer_.device().gl().UnmapBuffer(buffer_.target());
+  const Api& gl = buffer_.device().gl();
+  if (!gl.is_webgl()) return gl.UnmapBuffer(buffer_.target());
+  if (writes_) gl.BufferSubData(buffer_.target(), 0, std::ssize(copy_), copy_.data());
+  return true;
 }
 
 PixelBuffers::Lease PixelBuffers::lease(GLenum target, std::size_t size) {
@@ -63,6 +74,8 @@ PixelBuffers::Lease PixelBuffers::lease(GLenum target, std::size_t size) {
   if (chosen != idle_.end()) {
     taken = std::move(*chosen);
     idle_.erase(chosen);
+    // Or else Chromium complains on the page's console of each read after the first.
+    if (target == GL_PIXEL_PACK_BUFFER && device_.gl().is_webgl()) taken->buffer.replace(nullptr);
   } else {
     const GLenum usage = target == GL_PIXEL_PACK_BUFFER ? GL_STREAM_READ : GL_STREAM_DRAW;
     taken = std::make_shared<PixelBuffer>(PixelBuffer{Buffer(device_, target, usage, size, nullptr)});

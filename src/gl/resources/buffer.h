@@ -34,7 +34,7 @@ class Buffer {
   std::size_t size_;
 };
 
-/// The start of a buffer, mapped for as long as this lives.
+/// The start of a buffer, mapped for as long as this lives. WebGL maps nothing, so there it is a copy.
 class Mapping {
  public:
   Mapping(const Buffer& buffer, std::size_t size, GLbitfield access);
@@ -51,6 +51,8 @@ class Mapping {
 
   const Buffer& buffer_;
   void* data_;
+  std::vector<std::byte> copy_;
+  bool writes_;
 };
 
 /// A buffer for one transfer, with host memory for texels that have to be converted on the way.

@@ -13,6 +13,12 @@ bool Fence::await(GLuint64 nanoseconds) const {
 }
 
 void Fence::wait() const {
+  // A browser's fence signals only between its tasks. Reading a result there waits by itself.
+  if (device_->gl().is_webgl()) {
+    device_->finish();
+    has_been_waited_for_ = true;
+    return;
+  }
   // In turns, so that a context that is lost meanwhile ends the wait.
   constexpr GLuint64 kTurn = 100'000'000;
   while (!await(kTurn)) continue;

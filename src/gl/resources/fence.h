@@ -12,7 +12,7 @@ class Fence {
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] GLsync handle() const { return handle_.fence(); }
-  [[nodiscard]] bool ready() const { return await(0); }
+  [[nodiscard]] bool ready() const { return has_been_waited_for_ || await(0); }
   void wait() const;
 
  private:
@@ -20,6 +20,7 @@ class Fence {
 
   Device* device_;  // which the handle keeps alive
   Handle handle_;
+  mutable bool has_been_waited_for_ = false;
 };
 
 }  // namespace gltensor::gl

@@ -72,7 +72,9 @@ Handle Framebuffers::create(std::span<const Attachment> targets) const {
     types.push_back(texture.storage().name);
   }
   gl.DrawBuffers(count_of(attachments), attachments.data());
-  const GLenum status = gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
+  // A browser would stall for the answer, and a draw tells of the same fault.
+  const GLenum status =
+      gl.is_webgl() && !device_.debug() ? GL_FRAMEBUFFER_COMPLETE : gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
   device_.check_after_wait("making a framebuffer");
   if (status != GL_FRAMEBUFFER_COMPLETE) {
     fail(ErrorCode::unsupported, "the driver cannot draw to these textures: {} (framebuffer status {:#x})", join(types),

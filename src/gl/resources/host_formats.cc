@@ -38,9 +38,9 @@ constexpr std::array<HostFormat, 36> kHostFormats{{
 // clang-format on
 
 const HostFormat* find_format(GLenum format) {
-  const auto* found = std::find_if(kHostFormats.begin(), kHostFormats.end(),
+  const auto found = std::find_if(kHostFormats.begin(), kHostFormats.end(),
                                    [&](const HostFormat& row) { return row.format == format; });
-  return found == kHostFormats.end() ? nullptr : found;
+  return found == kHostFormats.end() ? nullptr : &*found;
 }
 
 }  // namespace
