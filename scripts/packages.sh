@@ -14,6 +14,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   libcxx_packages=(clang libc++-dev libc++abi-dev googletest)
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
   lint_packages=(clang clang-format clang-tidy shellcheck mypy)
+  for_web="emscripten=4.0.9 nodejs>=24"  # from conda-forge
 }
 
 has_apt() { command -v dpkg-query >/dev/null && command -v apt-get >/dev/null; }
@@ -66,18 +67,30 @@ private_apt() {
   "${apt[@]}" update
 }
 
+# usage: use_conda PACKAGES
+# Puts conda-forge's PACKAGES on the PATH, for programs that Debian lacks.
+use_conda() {
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba, to get $1 from conda-forge." >&2
+    return 1
+  fi
+  local packages prefix
+  read -ra packages <<<"$1"
+  prefix=$root/build/conda/$(cksum <<<"$1" | cut -d' ' -f1)
+  [[ -d $prefix/bin ]] || micromamba create -q -y -p "$prefix" -c conda-forge "${packages[@]}" >&2
+  PATH=$prefix/bin:$PATH
+}
+
 # usage: with_conda PART PACKAGES COMMAND...
-# Runs a part whose programs Debian lacks, with conda-forge's PACKAGES on the PATH. It needs phases.sh.
+# Runs a part with those, or lists it as skipped. It needs phases.sh.
 with_conda() {
   if ! command -v micromamba >/dev/null; then
     skip "$1" "it needs micromamba, to get $2 from conda-forge"
     return
   fi
-  local packages prefix
-  read -ra packages <<<"$2"
-  prefix=$root/build/conda/$(cksum <<<"$2" | cut -d' ' -f1)
-  [[ -d $prefix/bin ]] || micromamba create -q -y -p "$prefix" -c conda-forge "${packages[@]}" >&2
-  PATH=$prefix/bin:$PATH phase "$1" "${@:3}"
+  local PATH=$PATH
+  use_conda "$2"
+  phase "$1" "${@:3}"
 }
 
 # usage: build_program TARGET
