@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 # Most of what every program links runs once or waits for the driver, and is half the size if it is optimised for that.
 # The rest is the compiler, and the loops over a tensor's elements.
-file(GLOB_RECURSE fast_sources CONFIGURE_DEPENDS graph/*.cc compiler/*.cc ops/*.cc)
+file(GLOB_RECURSE fast_sources CONFIGURE_DEPENDS graph/*.cc compiler/*.cc ops/*.cc vision/*.cc)
 file(GLOB loops core/half.cc core/host_data.cc runtime/packing.cc saved/checksum.cc)
 # What a saved plan needs of the graph is little work.
 list(FILTER fast_sources EXCLUDE REGEX "/graph/(node|recorder)\\.cc$")
@@ -36,7 +36,7 @@ gltensor_target_defaults(gltensor)
 gltensor_small_footprint(gltensor -Os)
 gltensor_use_internals(gltensor)
 gltensor_add_generator_digest(gltensor)
-gltensor_public_headers(gltensor *.h core/*.h gl/*.h runtime/*.h)
+gltensor_public_headers(gltensor *.h core/*.h gl/*.h runtime/*.h vision/*.h)
 target_link_libraries(gltensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(GLTENSOR_BUILD_SAVED_PLANS OR GLTENSOR_BUILD_TFLITE)
   gltensor_find_headers(flatbuffers flatbuffers/flexbuffers.h)

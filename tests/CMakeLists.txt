@@ -23,7 +23,7 @@ gltensor_target_defaults(compile_shaders)
 target_compile_definitions(compile_shaders PRIVATE EGL_NO_X11)
 target_link_libraries(compile_shaders PRIVATE -l:libEGL.so.1 -l:libGLESv2.so.2)
 
-file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc ops/*.cc)
+file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cc gl/*.cc runtime/*.cc ops/*.cc vision/*.cc)
 if(NOT GLTENSOR_BUILD_SAVED_PLANS)
   list(FILTER gpu_sources EXCLUDE REGEX "/saved_plan_test.cc$")
 endif()
@@ -111,7 +111,7 @@ set_tests_properties(gpu.nvidia_traits PROPERTIES FIXTURES_REQUIRED shaders COST
 # Mesa's other ways of being a driver, for the layer that talks to it.
 set(gl_layer "Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Plan.Reports*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
 add_gpu_test(gpu.softpipe ${gl_layer} GALLIUM_DRIVER=softpipe)
-add_gpu_test(gpu.webgl ${gl_layer}:Plan.*:CApi*:Hostile*:Streaming* GLTENSOR_PROFILE=webgl)
+add_gpu_test(gpu.webgl ${gl_layer}:Plan.*:CApi*:Streaming* GLTENSOR_PROFILE=webgl)
 add_gpu_test(gpu.es30 ${gl_layer} MESA_GLES_VERSION_OVERRIDE=3.0
              "MESA_EXTENSION_OVERRIDE=-GL_EXT_color_buffer_float -GL_EXT_color_buffer_half_float")
 

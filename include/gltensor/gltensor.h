@@ -1,4 +1,4 @@
-// All of gltensor. Each header here can also be included alone.
+// All of gltensor but its models and <gltensor/vision/vision.h>. Each header here can also be included alone.
 #pragma once
 
 #include "gltensor/core/capabilities.h"

@@ -104,10 +104,12 @@ std::string Statements::declare(std::string_view type, const std::string& value,
 
 // Floats are uniforms and never literals. That lets stages share programs, spells NaN and infinity, and keeps the
 // compiler from rewriting x * 0.
-std::string Statements::constant(Kind kind, Scalar value) {
+std::string Statements::constant(Kind kind, Scalar value, bool is_parameter) {
   const auto bits = static_cast<unsigned>(value);
-  const auto index = std::find(constants_.begin(), constants_.end(), bits) - constants_.begin();
-  if (index == count_of(constants_)) constants_.push_back(bits);
+  // A parameter that shared the place of an equal number would make the text depend on its value.
+  const auto [place, is_new] = places_.try_emplace({bits, is_parameter}, constants_.size());
+  if (is_new) constants_.push_back(bits);
+  const std::size_t index = place->second;
   return text("{}({})", kind == Kind::floating ? kFloatOfBits : "int", constant_name(index));
 }
 
@@ -122,7 +124,7 @@ std::string Statements::literal(const Term& term) {
          subject_(), term.value);
   }
   if (term.kind == Kind::floating || term.op == Op::parameter || term.value == INT32_MIN) {
-    return constant(term.kind, term.value);
+    return constant(term.kind, term.value, term.op == Op::parameter);
   }
   return marked(term.value);
 }

@@ -79,7 +79,7 @@ class Statements {
     return halves_.count(name.substr(0, name.find('.'))) != 0;
   }
   std::string literal(const graph::Term& term);
-  std::string constant(graph::Kind kind, Scalar value);
+  std::string constant(graph::Kind kind, Scalar value, bool is_parameter = false);
   std::string spell(const graph::Term& term);
   [[nodiscard]] std::string spell_division(const graph::Term& term, const std::string& dividend) const;
   [[nodiscard]] std::optional<std::string> existing_vector(const Lanes& lanes);
@@ -102,6 +102,7 @@ class Statements {
   int declared_ = 0;
   std::string code_;
   std::vector<unsigned> constants_;
+  std::map<std::pair<unsigned, bool>, std::size_t> places_;  // in those
 };
 
 /// An element of the uniform that holds `Kernel::constants`.

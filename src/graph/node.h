@@ -123,6 +123,12 @@ struct Quantized {};
 /// Whole floats, which are the first input, times a scale, which is the second.
 struct Dequantized {};
 
+/// The part of an image, which is the input, from this pixel on. Its caller may well ask for another in each frame.
+struct MovingCrop {
+  std::int64_t row;
+  std::int64_t column;
+};
+
 /// Weights with each output channel times a factor.
 struct ScaledWeights {
   ValuesPtr factors;
@@ -137,7 +143,7 @@ struct LayerMark {
 
 struct Node {
   using Primitive = std::variant<Placeholder, Data, Map, Reduce, UserFilter>;
-  using Meaning = std::variant<std::monostate, Convolution, BatchNorm, Quantized, Dequantized>;
+  using Meaning = std::variant<std::monostate, Convolution, BatchNorm, Quantized, Dequantized, MovingCrop>;
 
   /// Throws `wrong_context` if the inputs belong to different contexts.
   Node(std::string_view name, const Shape& shape, DataType type, Primitive primitive, std::vector<NodePtr> inputs = {});

@@ -105,6 +105,7 @@ class Cutter {
     Builder bounds;
     Rewriter(reading.formula, bounds, [&](TermId id, Rewriter& rewriter) -> std::optional<Expr> {
       const Term& term = reading.formula[id];
+      if (term.op == Op::parameter) return bounds.integer(term.value);
       if (term.op != Op::load) return std::nullopt;
       const NodePtr& source = reading.sources[term.value];
       const Exprs at = rewriter.operands(id);

@@ -1,7 +1,6 @@
 #include "model/lowering.h"
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
 #include "core/format.h"
@@ -45,27 +44,11 @@ Tensor positions(std::int64_t size, int axis, int rank) {
   return aligned(arange(0, static_cast<double>(size), 1, DataType::int32), axis, rank);
 }
 
-Tensor element(const Tensor& x, int axis, std::int64_t position) {
-  return squeeze(slice(x, {axis, position, position + 1}), axis);
-}
-
 Tensor reversed_within(const Tensor& x, int axis, const Tensor& lengths, int batch_axis) {
   const int rank = x.shape().rank();
   const Tensor time = positions(x.shape()[axis], axis, rank);
   const Tensor ends = aligned(as_int(clip(lengths, 0, x.shape()[axis])), batch_axis, rank);
   return gather_elements(x, broadcast_to(where(time < ends, ends - 1 - time, time), x.shape()), axis);
-}
-
-Tensor angle_of(const Tensor& x, const Tensor& y) {
-  const Tensor behind = where(y < 0, -std::numbers::pi, std::numbers::pi);
-  return where(x == 0, sign(y) * (std::numbers::pi / 2), atan(y / x) + where(x < 0, behind, 0));
-}
-
-Tensor stacked(const std::vector<Tensor>& parts, int axis) {
-  std::vector<Tensor> slabs;
-  slabs.reserve(parts.size());
-  for (const Tensor& part : parts) slabs.push_back(unsqueeze(part, axis));
-  return concat(slabs, axis);
 }
 
 }  // namespace gltensor::model

@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "gltensor/gltensor.h"
+#include "ops/composed.h"
 
 namespace gltensor::model {
 
+using composed::angle_of;
+using composed::element;
+using composed::stacked;
 using Sizes = std::vector<std::int64_t>;
 
 inline Sizes sizes_of(const Tensor& x) { return {x.shape().begin(), x.shape().end()}; }
@@ -22,14 +26,8 @@ Tensor in_float32(const Tensor& x, const std::function<Tensor(const Tensor&)>& f
 Tensor moved(const Tensor& x, int from, int to);
 /// The positions along an axis of `size`, to broadcast along `axis` of `rank` axes.
 Tensor positions(std::int64_t size, int axis = 0, int rank = 1);
-/// The element at a position of an axis, which goes away.
-Tensor element(const Tensor& x, int axis, std::int64_t position);
 /// `x` with the start of each line along `axis` the other way round. `lengths` says how much, along `batch_axis`.
 Tensor reversed_within(const Tensor& x, int axis, const Tensor& lengths, int batch_axis);
-/// Of the point (x, y), from -pi to pi.
-Tensor angle_of(const Tensor& x, const Tensor& y);
-/// Along a new axis.
-Tensor stacked(const std::vector<Tensor>& parts, int axis);
 inline Tensor as_real(const Tensor& x) { return cast(x, DataType::float32); }
 inline Tensor as_int(const Tensor& x) { return cast(x, DataType::int32); }
 inline Tensor list_of(const Sizes& values) { return Tensor::constant({std::ssize(values)}, values); }

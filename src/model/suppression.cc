@@ -14,36 +14,12 @@ namespace {
 constexpr std::int64_t kMostInOnePlan = 32;
 constexpr std::int64_t kPicksPerRound = 8;
 
-/// Takes the best box of each class `count` times, and each time strikes it and those near it out of `scores`.
-Tensor pick(const Tensor& boxes, Tensor& scores, const Tensor& overlap, std::int64_t count) {
-  const std::int64_t items = boxes.shape()[0];
-  const std::vector<Tensor> corners = split(boxes, {2, 2}, 2);
-  const Tensor ordered = keep_fp32(concat({minimum(corners[0], corners[1]), maximum(corners[0], corners[1])}, 2));
-  const auto side = [](const Tensor& box, int which) { return element(box, 3, which); };
-  const auto area = [&](const Tensor& box) { return (side(box, 2) - side(box, 0)) * (side(box, 3) - side(box, 1)); };
-  const Tensor all = unsqueeze(ordered, 1);
-  std::vector<Tensor> picks;
-  while (std::ssize(picks) < count) {
-    const TopK best = top_k(scores, 1);
-    const Tensor index = as_int(best.indices);
-    picks.push_back(where(best.values > -HUGE_VAL, index, -1));
-    const Tensor taken = unsqueeze(gather_nd(ordered, reshape(index, {items, -1, 1}), 1), 2);
-    const auto shared = [&](int axis) {
-      return relu(minimum(side(all, axis + 2), side(taken, axis + 2)) - maximum(side(all, axis), side(taken, axis)));
-    };
-    const Tensor both = shared(0) * shared(1);
-    const Tensor is_near = (both > 0) & (both / (area(all) + area(taken) - both) > reshape(overlap, {}));
-    scores = keep_fp32(where(is_near | (positions(scores.shape()[2]) == index), -HUGE_VAL, scores));
-  }
-  return concat(picks, 2);
-}
-
 /// From the boxes, the scores, the overlap, the picks and their number so far, to the second, the last two, and
 /// whether any box is left.
 const Network& one_round() {
   static const Network network = network_of("suppression", 5, 4, [](Items& in, Scope& /*scope*/) -> Items {
     Tensor scores = in[1].tensor;
-    const Tensor more = pick(in[0].tensor, scores, in[2].tensor, kPicksPerRound);
+    const Tensor more = composed::pick_boxes(in[0].tensor, scores, reshape(in[2].tensor, {}), kPicksPerRound);
     const Tensor& earlier = in[3].tensor;
     const Tensor slot = positions(earlier.shape()[2]) - in[4].tensor;
     const Tensor picks =
@@ -73,7 +49,8 @@ Tensor suppress(Scope& scope, const Tensor& boxes, const Tensor& scores, const T
   most = std::clamp<std::int64_t>(most, 0, shape[2]);
   if (most == 0 || shape.elements() == 0) return full({shape[0], shape[1], 0}, 0, DataType::int32);
   Items state = scope.call(first_state(), {scores, Tensor::constant({}, {most})});
-  if (most <= kMostInOnePlan && scope.is_recording()) return pick(boxes, state[0].tensor, overlap, most);
+  if (most <= kMostInOnePlan && scope.is_recording())
+    return composed::pick_boxes(boxes, state[0].tensor, reshape(overlap, {}), most);
   // Two at least, since the second takes its inputs in another layout, and no later frame should compile for that.
   const auto is_any_left = [](std::int64_t round, Items& now) { return round < 2 ? Tensor() : now[3].tensor; };
   const auto step = [&](const Tensor& /*round*/, const Items& now) {

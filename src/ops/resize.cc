@@ -21,6 +21,9 @@ struct AxisMapping {
   double scale;
   double start = 0;
   double end = 1;
+  /// For a moving crop, which is read where it lies: its start, and the length of the axis that it is cut from.
+  std::int64_t offset = 0;
+  std::optional<std::int64_t> uncropped{};
 
   /// The input position that an output element shows.
   [[nodiscard]] double position(std::int64_t index, Alignment alignment) const {
@@ -67,7 +70,8 @@ class AxisTable {
   AxisTable(const Call& op, const AxisMapping& mapping, const ResizeOptions& options) : mapping_(mapping) {
     const bool nearest = options.interpolation == Interpolation::nearest;
     const double squeeze = options.antialias ? std::min(mapping.scale, 1.0) : 1;
-    const double reach = std::ceil((options.interpolation == Interpolation::cubic ? 2 : 1) / squeeze);
+    double reach = std::ceil((options.interpolation == Interpolation::cubic ? 2 : 1) / squeeze);
+    if (mapping.uncropped) reach = std::exp2(std::ceil(std::log2(reach)));  // so that few sizes differ in their taps
     if (2 * reach * static_cast<double>(mapping.output) > kLargestTable) {
       op.fail(ErrorCode::limit_exceeded, "axis {} needs more than the limit of {} filter taps", mapping.axis,
               kLargestTable);
@@ -88,8 +92,13 @@ class AxisTable {
       inside.push_back(options.alignment != Alignment::region || (exact > -1e-9 && exact < last + 1e-9));
       if (!nearest) add_weights(weights, first - position, firsts.back(), squeeze, options);
     }
-    if (identity) taps_ = 1;
-    if (!identity && !(nearest && is_repetition(firsts))) firsts_ = table(firsts, {mapping.output});
+    if (mapping.uncropped) {
+      indices_ = table(every_index(firsts), {mapping.output * taps_});
+    } else if (identity) {
+      taps_ = 1;
+    } else if (!(nearest && is_repetition(firsts))) {
+      firsts_ = table(firsts, {mapping.output});
+    }
     if (taps_ > 1) weights_ = table(weights, {mapping.output, taps_});
     if (std::count(inside.begin(), inside.end(), 0) > 0) inside_ = table(inside, {mapping.output});
   }
@@ -98,6 +107,7 @@ class AxisTable {
   [[nodiscard]] std::int64_t taps() const { return taps_; }
 
   Expr index(Recorder& recorder, Expr output, Expr tap) const {
+    if (indices_) return clamp(recorder.load(indices_, {output * taps_ + tap}), 0, mapping_.uncropped.value_or(1) - 1);
     if (!firsts_) return quotient(output, mapping_.output / mapping_.input);
     return clamp(recorder.load(firsts_, {output}) + tap, 0, mapping_.input - 1);
   }
@@ -123,6 +133,17 @@ class AxisTable {
     return node;
   }
 
+  /// With these in a table, the shader has nothing of a crop's place or size.
+  [[nodiscard]] std::vector<std::int32_t> every_index(const std::vector<std::int32_t>& firsts) const {
+    std::vector<std::int32_t> indices;
+    for (const std::int64_t first : firsts) {
+      for (std::int64_t i = first; i < first + taps_; ++i)
+        indices.push_back(
+            static_cast<std::int32_t>(std::clamp<std::int64_t>(i, 0, mapping_.input - 1) + mapping_.offset));
+    }
+    return indices;
+  }
+
   /// Whether each input is simply repeated, which needs no table.
   [[nodiscard]] bool is_repetition(const std::vector<std::int32_t>& firsts) const {
     if (mapping_.output % mapping_.input != 0) return false;
@@ -145,12 +166,19 @@ class AxisTable {
   AxisMapping mapping_;
   std::int64_t taps_ = 1;
   NodePtr firsts_;
+  NodePtr indices_;
   NodePtr weights_;
   NodePtr inside_;
 };
 
-std::vector<AxisTable> tables_for(const Call& op, const Shape& input, const Sizes& sizes,
+/// The crop that `x` is, if both its sides are resized.
+const graph::MovingCrop* crop_to_follow(const graph::Node& x, const Sizes& sizes) {
+  return sizes.size() >= 2 ? std::get_if<graph::MovingCrop>(&x.meaning) : nullptr;
+}
+
+std::vector<AxisTable> tables_for(const Call& op, const graph::Node& x, const Sizes& sizes,
                                   const ResizeOptions& options) {
+  const Shape& input = x.shape;
   const std::size_t count = sizes.size();
   const bool has_region = options.alignment == Alignment::region;
   const auto is_finite = [](double value) { return std::isfinite(value); };
@@ -172,6 +200,10 @@ std::vector<AxisTable> tables_for(const Call& op, const Shape& input, const Size
     if (has_region) {
       mapping.start = options.region[i];
       mapping.end = options.region[count + i];
+    }
+    if (const graph::MovingCrop* crop = crop_to_follow(x, sizes); crop && axis >= 2) {
+      mapping.offset = axis == 2 ? crop->row : crop->column;
+      mapping.uncropped = x.inputs[0]->shape[axis];
     }
     tables.emplace_back(op, mapping, options);
   }
@@ -212,7 +244,8 @@ Tensor resize(const Tensor& x, const Ints& sizes, const ResizeOptions& options) 
   if (source->shape.elements() == 0)
     op.fail(ErrorCode::shape_mismatch, "the empty {} cannot become [{}]", source->shape, join(whole));
 
-  const std::vector<AxisTable> tables = tables_for(op, source->shape, wanted, options);
+  const std::vector<AxisTable> tables = tables_for(op, *source, wanted, options);
+  if (crop_to_follow(*source, wanted)) source = NodePtr(source->inputs[0]);
   std::vector<const AxisTable*> in_formula;
   std::int64_t taps = 1;
   for (const AxisTable& table : tables) {

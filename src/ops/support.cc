@@ -32,6 +32,24 @@ NodePtr Call::node(const Tensor& x, Accepts accepts, int lowest_rank, int highes
   return found;
 }
 
+NodePtr Call::batch_of(const char* role, const Tensor& values, const Shape& item) const {
+  const NodePtr found = node(values, Accepts::floats);
+  const Shape& given = found->shape;
+  const bool is_batch = given.rank() > 0 && std::equal(given.begin() + 1, given.end(), item.begin(), item.end());
+  if (!is_batch && given.elements() != item.elements())
+    fail(ErrorCode::shape_mismatch, "the {} is {}, but must be {}, or a batch of those", role, given, item);
+  return graph::reshaped(found, {is_batch ? given[0] : 1, item.elements()});
+}
+
+std::int64_t Call::common_batch(const NodePtr& a, const NodePtr& b) const {
+  const std::int64_t first = a->shape[0];
+  const std::int64_t second = b->shape[0];
+  if (first != second && first != 1 && second != 1)
+    fail(ErrorCode::shape_mismatch, "batches of {} and {} do not go together; they must be equal, or one must be 1",
+         first, second);
+  return first == 1 ? second : first;
+}
+
 NodePtr Call::node_or_number(const Operand& operand, DataType type) const {
   if (const Tensor* given = tensor_in(operand)) return node(*given);
   const auto* whole = std::get_if<std::int64_t>(&operand.value());

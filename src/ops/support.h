@@ -41,6 +41,12 @@ class Call {
 
   [[nodiscard]] NodePtr node(const Tensor& x, Accepts accepts = Accepts::anything, int lowest_rank = 0,
                              int highest_rank = Shape::kMaxRank) const;
+  /// Floats [N, C, H, W].
+  [[nodiscard]] NodePtr image(const Tensor& x) const { return node(x, Accepts::floats, 4, 4); }
+  /// Floats with the elements of one `item`, or a batch of those, as [items, elements].
+  [[nodiscard]] NodePtr batch_of(const char* role, const Tensor& values, const Shape& item) const;
+  /// The number of items, where a single one serves for all.
+  [[nodiscard]] std::int64_t common_batch(const NodePtr& a, const NodePtr& b) const;
   /// Nodes of one type, which numbers take from the tensors among them.
   [[nodiscard]] std::vector<NodePtr> nodes(const std::vector<Operand>& operands, Accepts accepts) const;
   /// A tensor as it is, or a number as a constant for use with `type`.

@@ -20,7 +20,7 @@ std::optional<std::string> TuningCache::name_for(const std::string& signature, c
 const compiler::Variant& TuningCache::find(const std::string& signature, const PlanOptions& options) const {
   const std::optional<std::string> name = name_for(signature, options);
   const auto found = std::find_if(compiler::kVariants.begin(), compiler::kVariants.end(),
-                                   [&](const compiler::Variant& variant) { return variant.name == name; });
+                                  [&](const compiler::Variant& variant) { return variant.name == name; });
   return found == compiler::kVariants.end() ? compiler::kVariants[0] : *found;
 }
 

@@ -134,7 +134,8 @@ TEST(Faults, TheContextMayBeLostAtEachDraw) {
   Model model = small_network().load();
   for (const Fault fault : {Fault::loss, Fault::quiet_loss}) {
     // A quiet loss shows only in the reset status.
-    if (fault == Fault::quiet_loss && !gl::Api(host.egl->loader(), false).optional.GetGraphicsResetStatus) continue;
+    if (fault == Fault::quiet_loss && !gl::Api(host.egl->loader(), false, false).optional.GetGraphicsResetStatus)
+      continue;
     int losses = 0;
     for (bool struck = true; struck; losses += struck) {
       driver = {.fault = fault};

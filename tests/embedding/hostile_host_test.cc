@@ -253,7 +253,7 @@ class HostileHost : public Host {
   }
 
   StateNames names_;
-  gl::OptionalFunctions indexed_ = gl::Api(egl->loader(), false).optional;
+  gl::OptionalFunctions indexed_ = gl::Api(egl->loader(), false, false).optional;
 };
 
 /// Uses each kind of object, and calls `between` after each step. It returns all the values that it has read.

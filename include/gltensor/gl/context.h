@@ -70,6 +70,7 @@ struct ContextStats {
   double seconds_planning = 0;     ///< In turning graphs into shaders, layouts and draws.
   double seconds_on_programs = 0;  ///< In compiling programs, or in loading them from the cache folder.
   double seconds_on_weights = 0;   ///< In packing and uploading weights, and other values that go up once.
+  std::uint64_t readbacks = 0;     ///< Of a texture or a tensor, to the host.
 };
 
 /// Returns the address of a GL function, as `eglGetProcAddress` or `SDL_GL_GetProcAddress` does.

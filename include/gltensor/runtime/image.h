@@ -1,6 +1,9 @@
 // Camera and picture operators. An image is a float tensor [N, C, H, W] whose values run from 0 to 1, and pixels are a
 // tensor [H, W, C] as in a texture. A chain of these, with `resize`, `flip` and `pad`, is one pass.
 // Positions are in pixels, with (0, 0) at the outer corner of the first. Each throws at the call for a wrong argument.
+//
+// A box, a matrix or an angle that is a tensor may be a plan's input, or what a detector has found. A batch of N of
+// them, along a first axis, gives N images: from one image, or each from its own.
 #pragma once
 
 #include <cstddef>
@@ -48,19 +51,24 @@ Tensor from_nv12(const Tensor& y, const Tensor& uv, const YuvOptions& options = 
 Tensor from_nv21(const Tensor& y, const Tensor& vu, const YuvOptions& options = {});
 Tensor from_i420(const Tensor& y, const Tensor& u, const Tensor& v, const YuvOptions& options = {});
 
+/// Outside a plan, a region that moves needs no new shader. Nor does one that changes its size, if `resize` comes next.
 Tensor crop(const Tensor& image, const Rect& region);
-/// Scales the part inside `box`, four floats (left, top, right, bottom) that may be a plan's input, to `size`.
+
+/// Scales the part inside `box`, four floats (left, top, right, bottom), to `size`.
 Tensor crop_and_resize(const Tensor& image, const Tensor& box, Size size,
                        const SampleOptions& options = {.border = Border::edge});
-/// Output position (x, y) shows the input at `matrix` * (x, y, 1). The matrix is [2, 3], and may be a plan's input.
+/// Output position (x, y) shows the input at `matrix` * (x, y, 1). The matrix is [2, 3].
 Tensor warp_affine(const Tensor& image, const Tensor& matrix, Size size, const SampleOptions& options = {});
+/// The same with a matrix of [3, 3], whose third row divides the other two.
+Tensor warp_perspective(const Tensor& image, const Tensor& matrix, Size size, const SampleOptions& options = {});
 /// Output position (u, v), from 0 to 1, shows the input at `matrix` * (u, v, 0, 1). The matrix is 16 floats by columns,
-/// as GL and Android's `SurfaceTexture` have it, and may be a plan's input. Row 0 is at v = 0, which there is the
-/// bottom. `image` must be the whole buffer; for a padded one, see `GLExternalTexture::set_transform`.
+/// as GL and Android's `SurfaceTexture` have it. Row 0 is at v = 0, which there is the bottom.
+/// `image` must be the whole buffer; for a padded one, see `GLExternalTexture::set_transform`.
 Tensor warp_texture(const Tensor& image, const Tensor& matrix, Size size,
                     const SampleOptions& options = {.border = Border::edge});
-/// Turns clockwise about the centre, with row 0 at the top, and keeps the size. The angle may be a plan's input.
+/// Turns clockwise about the centre, with row 0 at the top, and keeps the size.
 Tensor rotate(const Tensor& image, const Operand& radians, const SampleOptions& options = {});
+
 /// Exact clockwise quarter turns; an odd number swaps the sides.
 Tensor rotate90(const Tensor& image, int turns = 1);
 
@@ -83,9 +91,18 @@ struct Letterbox {
 
   /// A box in `image` as one in the source, cut to its edges.
   [[nodiscard]] Box to_source(const Box& box) const noexcept;
+  /// The [3, 3] matrix from positions in `image` to those in the source, as `transform_points` takes it.
+  [[nodiscard]] Tensor matrix() const;
+  /// An image of any size that covers `image`, such as a model's mask, as one of the source's size with no bars.
+  [[nodiscard]] Tensor mask_to_source(const Tensor& mask) const;
+};
+struct LetterboxOptions {
+  float fill = 0;
+  bool antialias = false;  ///< Shrinks as Pillow does, in up to three passes more.
 };
 /// Fits an image into `size` with its shape kept, centred between bars of `fill`.
 Letterbox letterbox(const Tensor& image, Size size, float fill = 0);
+Letterbox letterbox(const Tensor& image, Size size, const LetterboxOptions& options);
 
 struct Detection {
   Box box{};

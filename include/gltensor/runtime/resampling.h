@@ -43,6 +43,8 @@ Tensor resize(const Tensor& x, const Ints& sizes, const ResizeOptions& options =
 struct SampleOptions {
   Interpolation interpolation = Interpolation::linear;
   Border border = Border::constant;  ///< A constant border is zero.
+  /// Widens the filter wherever the image shrinks. It needs linear interpolation, and a few passes for smaller copies.
+  bool antialias = false;
 };
 
 struct GridSampleOptions {

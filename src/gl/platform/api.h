@@ -145,10 +145,11 @@ class Api {
 #define GLTENSOR_DECLARE(name) const Function<decltype(GladGLES2Context::name)> name{table_.name, "gl" #name, &watch_};
   GLTENSOR_GL_FUNCTIONS(GLTENSOR_DECLARE)
 #undef GLTENSOR_DECLARE
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define GLTENSOR_DECLARE(name)                                                                                        \
   const Function<decltype(GladGLES2Context::name)> name{is_webgl_ ? decltype(name)::absent : table_.name, "gl" #name, \
                                                         &watch_};
+  // NOLINTEND(bugprone-macro-parentheses)
   GLTENSOR_NATIVE_FUNCTIONS(GLTENSOR_DECLARE)
   GLTENSOR_GL31_FUNCTIONS(GLTENSOR_DECLARE)
 #undef GLTENSOR_DECLARE

@@ -67,6 +67,7 @@ Readback::Readback(Texture& texture, Extent extent, Route route)
   } else {
     read_layers(*texture.device().service<Stager>().stage(texture), route);
   }
+  ++device_->stats().readbacks;
   texture.device().check("reading a texture");
 }
 

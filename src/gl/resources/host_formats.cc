@@ -39,7 +39,7 @@ constexpr std::array<HostFormat, 36> kHostFormats{{
 
 const HostFormat* find_format(GLenum format) {
   const auto found = std::find_if(kHostFormats.begin(), kHostFormats.end(),
-                                   [&](const HostFormat& row) { return row.format == format; });
+                                  [&](const HostFormat& row) { return row.format == format; });
   return found == kHostFormats.end() ? nullptr : &*found;
 }
 
