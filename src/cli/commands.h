@@ -38,13 +38,28 @@ struct Job {
   std::vector<std::string> planning_flags{};  ///< Those given that a saved plan cannot obey.
 };
 
+/// How outputs become a picture.
+struct ShowOptions {
+  std::string head;  ///< Empty, it goes by their shapes.
+  std::filesystem::path labels;
+  std::vector<float> range;
+  float min_score = 0.4F;
+  int max_count = 20;
+  bool tiles = false;
+};
+
 struct RunOptions {
   std::filesystem::path folder;
-  std::filesystem::path labels;
   int top = 5;
   /// Empty, each image goes into `folder`.
   std::optional<std::filesystem::path> image;
-  std::vector<float> range;
+  std::filesystem::path drawing;
+};
+
+struct VideoOptions {
+  int width = 0;
+  int height = 0;
+  int channels = 3;
 };
 
 struct CheckOptions {
@@ -80,7 +95,8 @@ struct CalibrateOptions {
 int info(const Job& job, bool as_json);
 int explain(const Job& job, const ExplainOptions& options, bool as_json);
 int compile(const Job& job, const CompileOptions& options);
-int run(const Job& job, const RunOptions& options);
+int run(const Job& job, const RunOptions& options, const ShowOptions& show);
+int video(const Job& job, const VideoOptions& options, const ShowOptions& show);
 int check(const CheckOptions& options, const Engine& engine);
 int bench(const Job& job, const BenchOptions& options, bool as_json);
 int tune(const Job& job, double seconds, bool as_json);

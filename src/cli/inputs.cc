@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
 #include "cli/npy.h"
 #include "cli/photo.h"
@@ -78,27 +79,37 @@ Tensor made_up(const Shape& shape, DataType type) {
   return Tensor::constant(shape, values.converted(type).span());
 }
 
-}  // namespace
-
-Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, const Job& job, Missing missing) {
+Inputs load_all(GLContext* context, const std::vector<TensorInfo>& wanted, const Job& job, Missing missing,
+                Tensor frame) {
   const std::vector<std::string> files = assign_files(wanted, job.inputs);
   Inputs inputs;
-  const auto load = [&](const std::filesystem::path& path, const TensorInfo& input) {
+  const auto fit = [&](const Tensor& image, std::size_t port, bool is_shown) {
+    const TensorInfo& input = wanted[port];
+    const std::int64_t channels = picture_channels(input);
+    if (is_shown) {
+      inputs.photo_channels = channels;
+      inputs.photo = with_stated_range(job.photo, input);
+      inputs.photo_port = port;
+      inputs.photo_image = image;
+    }
+    return image_to_input(channels == 4 ? image : over_white(image), input, job.photo);
+  };
+  const auto load = [&](const std::filesystem::path& path, std::size_t port) {
     const std::string bytes = read_file(path, kLargestInputFile);
-    if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, input.type);
+    if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, wanted[port].type);
     if (is_photo(bytes)) {
-      const std::int64_t channels = picture_channels(input);
-      if (inputs.photo_channels == 0)
-        std::tie(inputs.photo_channels, inputs.photo) = std::pair(channels, with_stated_range(job.photo, input));
-      const Alpha alpha = channels == 4 ? Alpha::keep : Alpha::over_white;
-      return image_to_input(context ? decode_photo(*context, bytes, alpha) : decode_photo(bytes, alpha), input,
-                            job.photo);
+      return fit(context ? decode_photo(*context, bytes, Alpha::keep) : decode_photo(bytes, Alpha::keep), port,
+                 !inputs.photo_image);
     }
     if (path.extension() == ".pb") return Tensor();
     refuse_known_formats(bytes, "a .npy, .pb, PNG or JPEG file");
     fail(ErrorCode::bad_file, "it is not a .npy, .pb, PNG or JPEG file");
   };
   for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (files[i].empty() && frame) {
+      inputs.tensors.push_back(fit(std::exchange(frame, {}), i, true));
+      continue;
+    }
     if (files[i].empty() && missing == Missing::refuse) {
       fail(ErrorCode::unbound, "input {} ({}) is missing; give it with -i", in_quotes(wanted[i].name), wanted[i]);
     }
@@ -108,10 +119,22 @@ Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, co
       continue;
     }
     // A TensorProto has no mark to know it by.
-    const Tensor marked = blame(files[i], [&] { return load(files[i], wanted[i]); });
+    const Tensor marked = blame(files[i], [&] { return load(files[i], i); });
     inputs.tensors.push_back(marked ? marked : load_onnx_tensor(files[i]));
   }
+  if (frame) fail(ErrorCode::invalid_argument, "every input has a file, so none is left for the frames");
   return inputs;
+}
+
+}  // namespace
+
+Inputs load_inputs(GLContext* context, const std::vector<TensorInfo>& wanted, const Job& job, Missing missing) {
+  return load_all(context, wanted, job, missing, {});
+}
+
+Inputs load_inputs_around(GLContext& context, const std::vector<TensorInfo>& wanted, const Job& job,
+                          const Tensor& frame) {
+  return load_all(&context, wanted, job, Missing::refuse, frame);
 }
 
 }  // namespace gltensor::cli

@@ -4,7 +4,10 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/labels.h"
 #include "cli/values.h"
+#include "core/files.h"
+#include "core/format.h"
 
 namespace gltensor::cli {
 
@@ -27,6 +30,18 @@ GLContext open_context(const Engine& engine) {
 std::vector<Tensor> on_host(std::vector<Tensor> tensors) {
   for (Tensor& x : tensors) x = Tensor::constant(x.shape(), values_of(x).span());
   return tensors;
+}
+
+std::vector<std::string> prepare_to_show(const Job& job, const ShowOptions& show) {
+  constexpr std::uint64_t kLargestLabelFile = 16 << 20;
+  if (!show.range.empty() && show.range[0] == show.range[1]) fail(ErrorCode::invalid_argument, "--range is empty");
+  if (show.tiles && job.photo.fit != Fit::stretch)
+    fail(ErrorCode::invalid_argument, "--tiles leaves nothing for --fit to do");
+  const std::vector<float>& mean = job.photo.mean;
+  if (!mean.empty() && std::all_of(mean.begin(), mean.end(), [](float value) { return value > 0 && value < 1; }))
+    std::cerr << "gltensor: --mean and --std are for pixels from 0 to 255; multiply values for 0 to 1 by 255\n";
+  if (show.labels.empty()) return {};
+  return blame(show.labels.string(), [&] { return parse_labels(read_file(show.labels, kLargestLabelFile)); });
 }
 
 LoadedJob::LoadedJob(GLContext& context, const Job& job, Missing missing)

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/heads.h"
 #include "cli/known_gpus.h"
 #include "core/difference.h"
 
@@ -22,6 +23,7 @@ class CommandLine {
     add_explain();
     add_compile();
     add_run();
+    add_video();
     add_check();
     add_bench();
     add_tune();
@@ -65,6 +67,18 @@ class CommandLine {
   static CLI::Option* add_numbers(CLI::App& command, const std::string& name, std::vector<float>& values,
                                   const std::string& description) {
     return command.add_option(name, values, description)->delimiter(',');
+  }
+
+  static CLI::Option* add_size(CLI::App& command, const std::string& name, int& width, int& height,
+                               const std::string& description) {
+    const auto set = [&width, &height](const std::vector<int>& sides) {
+      std::tie(width, height) = std::pair(sides[0], sides[1]);
+    };
+    return command.add_option_function<std::vector<int>>(name, set, description)
+        ->delimiter('x')
+        ->expected(2)
+        ->check(CLI::PositiveNumber)
+        ->type_name("WIDTHxHEIGHT");
   }
 
   static void remove_options(CLI::App& command, std::initializer_list<const char*> names) {
@@ -115,16 +129,7 @@ class CommandLine {
     add_numbers(command, "--std", photo.deviation, "Then divides them; by default 255, or 1 with --mean")
         ->check(CLI::PositiveNumber);
     command.add_flag("--bgr", photo.bgr, "The model's channels are blue, green, red; so are --mean and --std");
-    const auto set_size = [&photo](const std::vector<int>& sides) {
-      std::tie(photo.width, photo.height) = std::pair(sides[0], sides[1]);
-    };
-    command
-        .add_option_function<std::vector<int>>("--size", set_size,
-                                               "The size to give a photo where the model's is symbolic")
-        ->delimiter('x')
-        ->expected(2)
-        ->check(CLI::PositiveNumber)
-        ->type_name("WIDTHxHEIGHT");
+    add_size(command, "--size", photo.width, photo.height, "The size to give a photo where the model's is symbolic");
     add_choice(command, "--fit", photo.fit, {{"stretch", Fit::stretch}, {"crop", Fit::crop}, {"pad", Fit::pad}},
                "How a photo takes another shape");
   }
@@ -162,27 +167,54 @@ class CommandLine {
         ->excludes(command.get_option("--cache")->description("Use the tuning results in this folder"));
   }
 
+  void add_show_options(CLI::App& command) {
+    std::vector<std::string> names;
+    for (const Head& head : heads()) names.emplace_back(head.name);
+    command.add_option("--head", show_.head, "What the outputs are, where their shapes do not tell")
+        ->check(CLI::IsMember(names));
+    command
+        .add_option("--labels", show_.labels,
+                    "Name the classes by this file's lines, and not by the model's own labels")
+        ->type_name("FILE");
+    command.add_option("--min-score", show_.min_score, "The least score of a box that is drawn")->capture_default_str();
+    command.add_option("--max-count", show_.max_count, "The most boxes to draw")
+        ->check(CLI::Range(1, 256))
+        ->capture_default_str();
+    add_numbers(command, "--range", show_.range, "The output values that are black and white")
+        ->expected(2)
+        ->type_name("BLACK,WHITE");
+    command.add_flag("--tiles", show_.tiles, "Run a picture model on tiles of the photo, and not on a resized one");
+  }
+
   void add_run() {
-    CLI::App& command = add("run", "Run a model on files", [this] { return run(job_, run_); });
+    CLI::App& command = add("run", "Run a model on files", [this] { return run(job_, run_, show_); });
     add_job_options(command);
     take_saved_plans(command);
     command.add_option("-o,--output", run_.folder, "Write output_N.npy here")->type_name("DIR");
-    command
-        .add_option("--labels", run_.labels,
-                    "Print the top classes, named by this file's lines and not by the model's own labels")
-        ->type_name("FILE");
     command.add_option("--top", run_.top, "How many classes to print")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
+    command
+        .add_option("--draw", run_.drawing,
+                    "Draw the boxes, points or masks on the photo, and save that (.png or .jpg)")
+        ->type_name("FILE");
     command
         .add_option_function<std::string>(
             "--save-image", [this](const std::string& file) { run_.image = file; },
             "Save the image-like outputs as output_N.png, or the first as FILE (.png or .jpg)")
         ->expected(0, 1)
         ->type_name("[FILE]");
-    add_numbers(command, "--range", run_.range, "The output values that are black and white")
-        ->expected(2)
-        ->type_name("BLACK,WHITE");
+    add_show_options(command);
+  }
+
+  void add_video() {
+    CLI::App& command = add("video", "Run a model on raw frames, from standard input to standard output",
+                            [this] { return video(job_, video_, show_); });
+    add_job_options(command);
+    take_saved_plans(command);
+    add_size(command, "--frame", video_.width, video_.height, "The size of the frames that come in")->required();
+    add_choice(command, "--pixel-format", video_.channels, {{"rgb24", 3}, {"rgba", 4}}, "Of the frames, in and out");
+    add_show_options(command);
   }
 
   void add_check() {
@@ -255,6 +287,8 @@ class CommandLine {
   ExplainOptions explain_;
   CompileOptions compile_;
   RunOptions run_;
+  VideoOptions video_;
+  ShowOptions show_;
   CheckOptions check_;
   BenchOptions bench_;
   CalibrateOptions calibrate_;

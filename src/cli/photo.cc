@@ -101,9 +101,8 @@ Tensor decode_with(std::string_view bytes, Alpha alpha, const Hold& hold) {
   } else {
     pixels = hold(shape, HostSpan{decoded.get(), static_cast<std::size_t>(shape.elements()), DataType::uint8});
   }
-  if (alpha == Alpha::keep) return upright(from_pixels(pixels, 4), orientation_of(bytes));
-  const std::vector<Tensor> parts = split(from_pixels(pixels, 4), {3, 1}, 1);
-  return upright(parts[0] * parts[1] + (1 - parts[1]), orientation_of(bytes));
+  const Tensor image = upright(from_pixels(pixels, 4), orientation_of(bytes));
+  return alpha == Alpha::keep ? image : over_white(image);
 }
 
 }  // namespace
@@ -116,6 +115,13 @@ Tensor decode_photo(GLContext& context, std::string_view bytes, Alpha alpha) {
 Tensor decode_photo(std::string_view bytes, Alpha alpha) {
   return decode_with(bytes, alpha, [](const Shape& shape, HostSpan values) { return Tensor::constant(shape, values); });
 }
+
+Tensor over_white(const Tensor& image) {
+  const std::vector<Tensor> parts = split(image, {3, 1}, 1);
+  return parts[0] * parts[1] + (1 - parts[1]);
+}
+
+bool can_hold_alpha(const std::filesystem::path& path) { return ending_of(path) == ".png"; }
 
 void check_photo_path(const std::filesystem::path& path) {
   const std::string ending = ending_of(path);

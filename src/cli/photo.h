@@ -25,6 +25,9 @@ int orientation_of(std::string_view bytes);
 Tensor decode_photo(GLContext& context, std::string_view bytes, Alpha alpha = Alpha::over_white);
 /// The same as a constant, whose work would be the CPU's.
 Tensor decode_photo(std::string_view bytes, Alpha alpha = Alpha::over_white);
+/// An RGBA image as RGB.
+Tensor over_white(const Tensor& image);
+bool can_hold_alpha(const std::filesystem::path& path);
 /// Throws unless the name's ending is that of a PNG or a JPEG.
 void check_photo_path(const std::filesystem::path& path);
 /// Rows of one to four channels. The name's ending chooses between PNG and JPEG.

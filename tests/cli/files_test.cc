@@ -131,12 +131,14 @@ TEST(Photo, FitsAModelsInput) {
   EXPECT_ERROR(fitted(input_like({1, 3, 8, 8}), {.width = 6, .height = 5}), shape_mismatch, "the size is 6x5");
   EXPECT_ERROR(fitted(input_like({1, 1, 8, 8}), caffe), invalid_argument, "the mean has 3 values");
 
+  const auto pixels_of = [&](const Tensor& output, const std::vector<float>& range) {
+    return cli::levels_of(cli::output_image(output, 3, caffe, range));
+  };
   const Tensor normalized = image_to_input(image, input_like({1, 8, 8, 3}), caffe);
-  EXPECT_THAT(slice(reshape(cli::output_pixels(normalized, 3, caffe, {}), -1), {.stop = 3}).read<std::uint8_t>(),
-              ElementsAre(255, 51, 0));
-  EXPECT_EQ(cli::output_pixels(full({1, 8, 8}, 0.2), 3, caffe, {}).read<std::uint8_t>()[0], 51);
-  EXPECT_EQ(cli::output_pixels(full({8, 8}, 1), 3, caffe, {-1, 9}).read<std::uint8_t>()[0], 51);
-  EXPECT_FALSE(cli::output_pixels(full({1, 4420, 4}, 0), 3, caffe, {}));
+  EXPECT_THAT(slice(reshape(pixels_of(normalized, {}), -1), {.stop = 3}).read<std::uint8_t>(), ElementsAre(255, 51, 0));
+  EXPECT_EQ(pixels_of(full({1, 8, 8}, 0.2), {}).read<std::uint8_t>()[0], 51);
+  EXPECT_EQ(pixels_of(full({8, 8}, 1), {-1, 9}).read<std::uint8_t>()[0], 51);
+  EXPECT_FALSE(cli::is_like_an_image({1, 4420, 4}));
 }
 
 }  // namespace
