@@ -89,11 +89,6 @@ if(TARGET c_app)
   expect(c_app 0 "mask: 131$" c_app ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx)
 endif()
 add_test(NAME project.c_symbols COMMAND ${PROJECT_SOURCE_DIR}/tests/c/symbols.sh $<TARGET_FILE:gltensor_c_shared>)
-if(TARGET gltensor_window)
-  expect(window 0 "[0-9] ms a frame on " gltensor_window ${CMAKE_CURRENT_SOURCE_DIR}/mask.onnx
-         ${PROJECT_SOURCE_DIR}/tests/cli/photos/plain.png 3)
-  set_tests_properties(project.window PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=offscreen)
-endif()
 
 # The page has a title, five lines and a line of code.
 expect(text 0 "text boxes +7, drawn in text.png$" gltensor_text ${samples}/ppocr-det.onnx ${samples}/page.png text.png)
@@ -104,6 +99,21 @@ if(GLTENSOR_BUILD_TFLITE)
   expect(demo 0 "a frame +[0-9.]+ ms.*person +54% .*in demo.png$" gltensor_demo ${samples}/selfie.tflite
          ${samples}/astronaut.png demo.png)
   set_tests_properties(project.demo PROPERTIES FIXTURES_REQUIRED samples)
+endif()
+if(GLTENSOR_BUILD_TFLITE AND TARGET background_blur)
+  set(steady "2 frames had 0 compiles, 0 new GL objects and")
+  expect(background_blur 0 "${steady} 0 readbacks\nthe person fills 3[2-4]% " background_blur ${samples}/selfie.tflite
+         ${samples}/astronaut.png background_blur.png 3)
+  expect(face_landmarks 0 "${steady} 2 readbacks\n1 face.s.\na nose at 5[34][0-9], 3[34][0-9]\n" face_landmarks
+         ${samples}/face-detector.tflite ${samples}/face-landmarks.tflite ${samples}/astronaut.png face_landmarks.png 3)
+  expect(detect_objects 0 "${steady} 2 readbacks\nCoffee cup, 5[0-9]%, around 4[56][0-9], 2[56][0-9]\n" detect_objects
+         ${samples}/objects.tflite ${samples}/objects.txt ${samples}/coffee.png detect_objects.png 3)
+  set_tests_properties(project.background_blur project.face_landmarks project.detect_objects
+                       PROPERTIES FIXTURES_REQUIRED samples)
+  if(TARGET gltensor_window)
+    expect(window 0 "[0-9] ms a frame on " gltensor_window ${samples}/selfie.tflite ${samples}/astronaut.png 3)
+    set_tests_properties(project.window PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=offscreen FIXTURES_REQUIRED samples)
+  endif()
 endif()
 expect(demo_of_no_photo 1 "^demo: .*square.onnx: it is not a PNG or JPEG$" gltensor_demo model.onnx
        ${CMAKE_CURRENT_SOURCE_DIR}/square.onnx demo.png)

@@ -2,75 +2,20 @@
 #include <GLES3/gl3.h>
 #include <SDL.h>
 #include <stb_easy_font.h>
-#include <stb_image.h>
 
 #include <array>
 #include <chrono>
-#include <cmath>
 #include <iostream>
 #include <memory>
 
 #include "background_blur.h"
+#include "stand_ins.h"
 
 namespace {
 
-constexpr gltensor::Size kSize{640, 360};
+using namespace example;
 
-/// An RGBA8 texture with a framebuffer around it.
-class Surface {
- public:
-  explicit Surface(gltensor::Size size, const void* pixels = nullptr) : size_(size) {
-    glGenTextures(1, &texture_);
-    glBindTexture(GL_TEXTURE_2D, texture_);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    glGenFramebuffers(1, &framebuffer_);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture_, 0);
-  }
-  Surface(const Surface&) = delete;
-  Surface& operator=(const Surface&) = delete;
-  ~Surface() {
-    glDeleteFramebuffers(1, &framebuffer_);
-    glDeleteTextures(1, &texture_);
-  }
-
-  [[nodiscard]] gltensor::Size size() const { return size_; }
-  [[nodiscard]] GLuint texture() const { return texture_; }
-  [[nodiscard]] GLuint framebuffer() const { return framebuffer_; }
-
-  /// Stretches `part` of it over a framebuffer of the window's size.
-  void show(const gltensor::Rect& part, GLuint target) const {
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target);
-    glBlitFramebuffer(part.x, part.y, part.x + part.width, part.y + part.height, 0, 0, kSize.width, kSize.height,
-                      GL_COLOR_BUFFER_BIT, GL_LINEAR);
-  }
-
- private:
-  gltensor::Size size_;
-  GLuint texture_ = 0;
-  GLuint framebuffer_ = 0;
-};
-
-Surface load_photo(const std::string& path) {
-  gltensor::Size size;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(stbi_load(path.c_str(), &size.width, &size.height, nullptr, 4),
-                                                         stbi_image_free);
-  if (!pixels) throw std::runtime_error(path + " cannot be read as a PNG or JPEG");
-  return Surface(size, pixels.get());
-}
-
-/// Stands in for a camera: a view that drifts over the upper part of a photo, whose first row is its top one.
-void film(const Surface& photo, double seconds, const Surface& frame) {
-  const gltensor::Size whole = photo.size();
-  const int width = std::min(whole.width, whole.height * kSize.width / kSize.height) * 9 / 10;
-  const int height = width * kSize.height / kSize.width;
-  const auto drift = [&](int room, double speed) {
-    return static_cast<int>(room * (1 + std::sin(seconds * speed)) / 2);
-  };
-  photo.show({drift(whole.width - width, 1), drift((whole.height - height) / 4, 0.7) + height, width, -height},
-             frame.framebuffer());
-}
+constexpr Size kSize{640, 360};
 
 void fill(int left, int top, int right, int bottom, float grey) {
   glScissor(left, kSize.height - bottom, right - left, bottom - top);
@@ -100,20 +45,28 @@ bool wants_to_quit() {
 }
 
 void play(SDL_Window* window, const std::string& model_file, const std::string& photo_file, long frames) {
-  const Surface photo = load_photo(photo_file);
-  const Surface frame(kSize);
-  const Surface result(kSize);
-  gltensor::GLContext context = gltensor::GLContext::adopt_current(SDL_GL_GetProcAddress);
-  example::BackgroundBlur blur(context, gltensor::Model::load(model_file), kSize, frame.texture(), result.texture());
+  Camera camera(photo_file, kSize);
+  const Surface luma(kSize, 1);
+  const Surface chroma({kSize.width / 2, kSize.height / 2}, 2);
+  const Surface result(kSize, 4);
+
+  GLContext context = GLContext::adopt_current(SDL_GL_GetProcAddress);
+  BackgroundBlur effect(context, Model::load(model_file), kSize, luma.texture(), chroma.texture(), result.texture());
 
   using Clock = std::chrono::steady_clock;
-  const Clock::time_point start = Clock::now();
   std::string caption = "starting";
   for (long count = 0; count != frames && !wants_to_quit(); ++count) {
     const Clock::time_point before = Clock::now();
-    film(photo, std::chrono::duration<double>(before - start).count(), frame);
-    blur.run();
-    result.show({0, 0, kSize.width, kSize.height}, 0);
+    const Camera::Frame& frame = camera.next();
+    luma.upload(frame.luma);
+    chroma.upload(frame.chroma);
+    effect.run();
+
+    // A camera's first row is its top one, and a window's is its bottom one.
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, result.framebuffer());
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitFramebuffer(0, 0, kSize.width, kSize.height, 0, kSize.height, kSize.width, 0, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
     write_caption(caption);
     SDL_GL_SwapWindow(window);
     const auto tenths = (Clock::now() - before) / std::chrono::microseconds(100);
@@ -127,7 +80,7 @@ void play(SDL_Window* window, const std::string& model_file, const std::string& 
 
 int main(int argc, char** argv) {
   if (argc < 3 || argc > 4) {
-    std::cerr << "usage: gltensor_window SEGMENTATION.onnx PHOTO [FRAMES]\n";
+    std::cerr << "usage: gltensor_window selfie.tflite PHOTO [FRAMES]\n";
     return 2;
   }
   try {
