@@ -83,31 +83,28 @@ Inputs load_all(GLContext* context, const std::vector<TensorInfo>& wanted, const
                 Tensor frame) {
   const std::vector<std::string> files = assign_files(wanted, job.inputs);
   Inputs inputs;
-  const auto fit = [&](const Tensor& image, std::size_t port, bool is_shown) {
+  const auto fit = [&](const Photo& photo, std::size_t port, bool is_shown) {
     const TensorInfo& input = wanted[port];
     const std::int64_t channels = picture_channels(input);
     if (is_shown) {
       inputs.photo_channels = channels;
       inputs.photo = with_stated_range(job.photo, input);
       inputs.photo_port = port;
-      inputs.photo_image = image;
+      inputs.original = photo;
     }
-    return image_to_input(channels == 4 ? image : over_white(image), input, job.photo);
+    return image_to_input(channels == 4 ? photo.image : over_white(photo.image), input, job.photo);
   };
   const auto load = [&](const std::filesystem::path& path, std::size_t port) {
     const std::string bytes = read_file(path, kLargestInputFile);
     if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes, wanted[port].type);
-    if (is_photo(bytes)) {
-      return fit(context ? decode_photo(*context, bytes, Alpha::keep) : decode_photo(bytes, Alpha::keep), port,
-                 !inputs.photo_image);
-    }
+    if (is_photo(bytes)) return fit(read_photo(context, bytes), port, !inputs.original.image);
     if (path.extension() == ".pb") return Tensor();
     refuse_known_formats(bytes, "a .npy, .pb, PNG or JPEG file");
     fail(ErrorCode::bad_file, "it is not a .npy, .pb, PNG or JPEG file");
   };
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (files[i].empty() && frame) {
-      inputs.tensors.push_back(fit(std::exchange(frame, {}), i, true));
+      inputs.tensors.push_back(fit({std::exchange(frame, {}), {}}, i, true));
       continue;
     }
     if (files[i].empty() && missing == Missing::refuse) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands.h"
+#include "cli/photo.h"
 
 namespace gltensor::cli {
 
@@ -10,7 +11,7 @@ struct Inputs {
   std::int64_t photo_channels = 0;  ///< What the model takes of the first photo, if there is one.
   PictureOptions photo{};           ///< How that photo was fitted.
   std::size_t photo_port = 0;       ///< The input that took it.
-  Tensor photo_image{};             ///< The photo itself, in RGBA.
+  Photo original{};                 ///< The photo itself.
 };
 
 enum class Missing { refuse, make_up };

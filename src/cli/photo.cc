@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
 #include <memory>
 
 #include "core/files.h"
@@ -54,6 +55,16 @@ std::string ending_of(const std::filesystem::path& path) {
   return ending;
 }
 
+template <class Level>
+PhotoTraits traits_of(std::span<const Level> rgba) {
+  PhotoTraits traits{.has_color = false};
+  for (std::size_t i = 0; i < rgba.size(); i += 4) {
+    traits.has_color |= rgba[i] != rgba[i + 1] || rgba[i] != rgba[i + 2];
+    traits.has_alpha |= rgba[i + 3] != std::numeric_limits<Level>::max();
+  }
+  return traits;
+}
+
 [[noreturn]] void refuse_photo() {
   fail(ErrorCode::bad_file, "it is truncated, corrupt, or a kind of PNG or JPEG that cannot be decoded ({})",
        escaped(stbi_failure_reason() ? stbi_failure_reason() : ""));
@@ -69,11 +80,7 @@ int orientation_of(std::string_view bytes) {
   return entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) : 1;
 }
 
-namespace {
-
-/// `hold` makes a tensor of some values.
-template <class Hold>
-Tensor decode_with(std::string_view bytes, Alpha alpha, const Hold& hold) {
+Photo read_photo(GLContext* context, std::string_view bytes) {
   if (!is_photo(bytes)) {
     refuse_known_formats(bytes, "a PNG or JPEG");
     fail(ErrorCode::bad_file, "it is not a PNG or JPEG");
@@ -94,26 +101,22 @@ Tensor decode_with(std::string_view bytes, Alpha alpha, const Hold& hold) {
   if (!decoded) refuse_photo();
 
   const Shape shape{height, width, 4};
-  Tensor pixels;
+  const auto count = static_cast<std::size_t>(shape.elements());
+  const auto upright_image = [&](HostSpan values, double scale) {
+    const Tensor pixels = context ? Tensor::from(*context, shape, values) : Tensor::constant(shape, values);
+    return upright(from_pixels(scale == 1 ? pixels : pixels / scale, 4), orientation_of(bytes));
+  };
   if (is_deep) {
-    const auto* levels = static_cast<const std::uint16_t*>(decoded.get());
-    pixels = hold(shape, std::vector<float>(levels, levels + shape.elements())) / UINT16_MAX;
-  } else {
-    pixels = hold(shape, HostSpan{decoded.get(), static_cast<std::size_t>(shape.elements()), DataType::uint8});
+    const std::span levels(static_cast<const std::uint16_t*>(decoded.get()), count);
+    return {upright_image(std::vector<float>(levels.begin(), levels.end()), UINT16_MAX), traits_of(levels)};
   }
-  const Tensor image = upright(from_pixels(pixels, 4), orientation_of(bytes));
-  return alpha == Alpha::keep ? image : over_white(image);
+  const std::span levels(static_cast<const std::uint8_t*>(decoded.get()), count);
+  return {upright_image(levels, 1), traits_of(levels)};
 }
-
-}  // namespace
 
 Tensor decode_photo(GLContext& context, std::string_view bytes, Alpha alpha) {
-  return decode_with(bytes, alpha,
-                     [&](const Shape& shape, HostSpan values) { return Tensor::from(context, shape, values); });
-}
-
-Tensor decode_photo(std::string_view bytes, Alpha alpha) {
-  return decode_with(bytes, alpha, [](const Shape& shape, HostSpan values) { return Tensor::constant(shape, values); });
+  const Tensor image = read_photo(&context, bytes).image;
+  return alpha == Alpha::keep ? image : over_white(image);
 }
 
 Tensor over_white(const Tensor& image) {

@@ -18,13 +18,24 @@ enum class Alpha {
   keep,        ///< RGBA.
 };
 
+/// What a photo really uses of its four channels.
+struct PhotoTraits {
+  bool has_color = true;
+  bool has_alpha = false;
+};
+
+struct Photo {
+  Tensor image;  ///< RGBA, turned upright.
+  PhotoTraits traits;
+};
+
 bool is_photo(std::string_view bytes);
 /// EXIF's orientation, from 1 to 8 in a sound file.
 int orientation_of(std::string_view bytes);
-/// An image, turned upright.
+/// With no context its image is a constant, whose work would be the CPU's.
+Photo read_photo(GLContext* context, std::string_view bytes);
+/// Its image alone.
 Tensor decode_photo(GLContext& context, std::string_view bytes, Alpha alpha = Alpha::over_white);
-/// The same as a constant, whose work would be the CPU's.
-Tensor decode_photo(std::string_view bytes, Alpha alpha = Alpha::over_white);
 /// An RGBA image as RGB.
 Tensor over_white(const Tensor& image);
 bool can_hold_alpha(const std::filesystem::path& path);

@@ -5,27 +5,16 @@
 #include "cli/photo_output.h"
 #include "cli/values.h"
 #include "core/format.h"
-#include "gltensor/runtime/reductions.h"
 
 namespace gltensor::cli {
 
 PhotoResults::PhotoResults(GLContext& context, Runnable& runnable, const Job& job, const Inputs& inputs,
                            std::vector<Tensor> outputs, const ShowOptions& show, Progress& progress)
     : job_(job), inputs_(inputs), outputs_(std::move(outputs)), show_(show), progress_(progress) {
-  if (inputs.photo_image) head_ = model_.emplace(context, runnable, job, inputs, false).read(outputs_, show);
+  if (inputs.original.image) head_ = model_.emplace(context, runnable, job, inputs, false).read(outputs_, show);
 }
 
-PhotoTraits PhotoResults::traits() const {
-  const std::vector<Tensor> channels = split(inputs_.photo_image, {1, 1, 1, 1}, 1);
-  const auto is_anywhere = [&](const Tensor& flags) -> bool {
-    return max(flags).eval({.max_bytes = job_.engine.max_bytes}).read<bool>()[0];
-  };
-  constexpr double kAlmostOpaque = 1 - 1e-5;
-  return {is_anywhere((channels[0] != channels[1]) | (channels[1] != channels[2])),
-          is_anywhere(channels[3] < kAlmostOpaque)};
-}
-
-Tensor PhotoResults::photo_pixels() const { return transpose(squeeze(inputs_.photo_image, 0), {1, 2, 0}); }
+Tensor PhotoResults::photo_pixels() const { return transpose(squeeze(inputs_.original.image, 0), {1, 2, 0}); }
 
 void PhotoResults::write(const Picture& picture, const std::filesystem::path& path) {
   blame(path.string(), [&] { save_photo(picture.bytes, picture.layout, path); });
@@ -36,7 +25,7 @@ void PhotoResults::write(const Picture& picture, const std::filesystem::path& pa
 
 void PhotoResults::retouch(PhotoModel& model, std::size_t output, const std::filesystem::path& path) {
   const Tensor pixels = photo_pixels();
-  const PhotoTraits photo = traits();
+  const PhotoTraits photo = inputs_.original.traits;
   Retouch retouch(model, show_, output, outputs_[output], size_of_pixels(pixels), photo);
   progress_.print(retouch.notes());
   // That run saw white behind the photo, which would show as a fringe once the alpha is back.
@@ -47,7 +36,7 @@ void PhotoResults::retouch(PhotoModel& model, std::size_t output, const std::fil
 void PhotoResults::draw(const std::filesystem::path& path, const std::vector<std::string>& labels) {
   if (!model_) fail(ErrorCode::invalid_argument, "--draw needs a photo among the inputs");
   if (head_ && head_->second.picture) return retouch(*model_, head_->second.picture.value_or(0), path);
-  const Tensor pixels = slice(photo_pixels(), {.axis = 2, .stop = traits().has_alpha ? 4 : 3});
+  const Tensor pixels = slice(photo_pixels(), {.axis = 2, .stop = inputs_.original.traits.has_alpha ? 4 : 3});
   const Overlay::Drawn drawn = Overlay(*model_, show_, labels).draw(pixels, outputs_);
   if (head_ && show_.head.empty()) progress_.print(text("the outputs are read as with --head {}\n", head_->first.name));
   progress_.print(drawn.report);

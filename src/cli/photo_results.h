@@ -21,7 +21,6 @@ class PhotoResults {
             const std::vector<std::string>& labels);
 
  private:
-  [[nodiscard]] PhotoTraits traits() const;
   [[nodiscard]] Tensor photo_pixels() const;
   void retouch(PhotoModel& model, std::size_t output, const std::filesystem::path& path);
   void write(const Picture& picture, const std::filesystem::path& path);

@@ -4,12 +4,6 @@
 
 namespace gltensor::cli {
 
-/// What a photo really uses of its four channels.
-struct PhotoTraits {
-  bool has_color = true;
-  bool has_alpha = false;
-};
-
 /// Runs a model whose output is a picture, and gives that the size, the colour and the alpha that the model drops.
 class Retouch {
  public:

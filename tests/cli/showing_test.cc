@@ -73,6 +73,13 @@ TEST_F(Showing, AModelOfBrightnessKeepsTheColourAndTheAlpha) {
   EXPECT_EQ(out, "y: float32 [1, 1, 32, 32]\nwrote large.png, 32x32\n");
 }
 
+TEST_F(Showing, APhotoMayBeLargerThanTheBudget) {
+  write_enlarger("m.onnx", {1, 3, -1, -1});
+  write_photo("p.png", 700, 600, 3);
+  ASSERT_EQ(gltensor("run m.onnx -i p.png --max-memory 1500KB --save-image large.jpg"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("1400x1200"));
+}
+
 TEST_F(Showing, AResultOfTheModelsOwnSizeIsResizedBack) {
   folder.write("m.onnx", ModelBuilder().input("x", {1, 3, 20, 20}).node("Relu", {"x"}, {"y"}).output("y").bytes());
   const Array photo = write_photo("p.png", 50, 30, 3);
