@@ -61,6 +61,9 @@ function(add_gpu_test name filter)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
+# On small tensors llvmpipe spends its time in compiling, and a third of that goes if LLVM does not optimise.
+set(quick_compiles GALLIVM_PERF=nopt)
+
 set(samples ${PROJECT_SOURCE_DIR}/build/samples)
 add_test(NAME samples COMMAND ${PROJECT_SOURCE_DIR}/scripts/samples)
 set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples COST 200)
@@ -77,7 +80,8 @@ if(tests_models)
   foreach(profile native minimal)
     add_test(NAME onnx.backend.${profile} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/onnx/backend.sh $<TARGET_FILE:gltensor_cli>)
     add_test(NAME cases.${profile} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/cases.sh $<TARGET_FILE:gltensor_cli>)
-    set_tests_properties(onnx.backend.${profile} cases.${profile} PROPERTIES ENVIRONMENT GLTENSOR_PROFILE=${profile} COST 50)
+    set_tests_properties(onnx.backend.${profile} cases.${profile} PROPERTIES COST 50
+                         ENVIRONMENT "GLTENSOR_PROFILE=${profile};${quick_compiles}")
     add_gpu_test(networks.${profile} RealNetworks.* GLTENSOR_PROFILE=${profile})
     set_tests_properties(networks.${profile} PROPERTIES FIXTURES_REQUIRED samples COST 70)
   endforeach()
@@ -98,7 +102,7 @@ set_tests_properties(shaders.validate PROPERTIES FIXTURES_CLEANUP shaders)
 foreach(profile native minimal)
   foreach(shard 0 1)
     add_gpu_test(gpu.${profile}.${shard} -RealNetworks.* GLTENSOR_PROFILE=${profile} GTEST_TOTAL_SHARDS=2
-                 GTEST_SHARD_INDEX=${shard} GLTENSOR_TEST_SHADERS=${shader_folder})
+                 GTEST_SHARD_INDEX=${shard} ${quick_compiles} GLTENSOR_TEST_SHADERS=${shader_folder})
     set_tests_properties(gpu.${profile}.${shard} PROPERTIES FIXTURES_REQUIRED shaders COST 100)
   endforeach()
 endforeach()
@@ -111,7 +115,8 @@ set_tests_properties(gpu.nvidia_traits PROPERTIES FIXTURES_REQUIRED shaders COST
 # Mesa's other ways of being a driver, for the layer that talks to it.
 set(gl_layer "Context*:Host*:Texture*:Transfer*:Filter*:Uniforms*:Blocks*:Misuse*:BadShader*:Tensor*:Plan.Runs*:Plan.Reports*:Frames*:Mapping*:Lut*:BufferConversion*:ComputeKernel*")
 add_gpu_test(gpu.softpipe ${gl_layer} GALLIUM_DRIVER=softpipe)
-add_gpu_test(gpu.webgl ${gl_layer}:Plan.*:CApi*:Streaming* GLTENSOR_PROFILE=webgl)
+# The hostile host sets state that WebGL does not have. The package's tests have one that a page could be.
+add_gpu_test(gpu.webgl ${gl_layer}:Plan.*:CApi*:Streaming*-HostileHost.* GLTENSOR_PROFILE=webgl)
 add_gpu_test(gpu.es30 ${gl_layer} MESA_GLES_VERSION_OVERRIDE=3.0
              "MESA_EXTENSION_OVERRIDE=-GL_EXT_color_buffer_float -GL_EXT_color_buffer_half_float")
 
