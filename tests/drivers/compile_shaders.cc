@@ -57,11 +57,12 @@ void draw_with(const std::string& source) {
   GLuint framebuffer = 0;
   glGenFramebuffers(1, &framebuffer);
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-  static const std::regex declaration(R"((out|uniform) \w+p ([iu]?)(vec.|sampler2D(Array)?) (\w+))");
+  static const std::regex declaration(R"((out|uniform) (?:\w+p )?([iu]?)(vec.|sampler2D(Array)?) (\w+))");
   std::vector<GLenum> targets;
   GLint unit = 0;
   for (std::sregex_iterator found(source.begin(), source.end(), declaration), end; found != end; ++found) {
     const std::smatch& words = *found;
+    if (words[1] == "uniform" && words[3].str().starts_with("vec")) continue;
     glActiveTexture(GL_TEXTURE0 + unit);
     const GLuint texture =
         small_texture(words[4].matched ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, words[2] != "", words[2] == "i");
