@@ -9,21 +9,11 @@
 #include "cli/photo_output.h"
 #include "cli/values.h"
 #include "core/format.h"
+#include "core/picture_ports.h"
 #include "gltensor/vision/vision.h"
 
 namespace gltensor::cli {
 namespace {
-
-/// Where the whole photo lies in the model's input. With `Fit::crop` it reaches outside.
-Rect photo_in_input(Size photo, Size input, Fit fit) {
-  if (fit == Fit::stretch) return {0, 0, input.width, input.height};
-  const double across = static_cast<double>(input.width) / photo.width;
-  const double down = static_cast<double>(input.height) / photo.height;
-  const double factor = fit == Fit::crop ? std::max(across, down) : std::min(across, down);
-  const auto scaled = [&](int side) { return std::max(static_cast<int>(std::lround(side * factor)), 1); };
-  const Size size{scaled(photo.width), scaled(photo.height)};
-  return {(input.width - size.width) / 2, (input.height - size.height) / 2, size.width, size.height};
-}
 
 /// Lines and letters grow with the picture.
 int pen_width(Size size) { return std::max((std::max(size.width, size.height) + 200) / 400, 1); }
@@ -82,7 +72,8 @@ std::vector<Tensor> Overlay::record(const Tensor& pixels, const std::vector<Tens
   const Size input = model_.input_size();
   const Fit fit = model_.job().photo.fit;
   const Tensor image = from_pixels(pixels, static_cast<int>(pixels.shape()[2]));
-  const Letterbox placed{full({1, 1, input.height, input.width}, 0), size, photo_in_input(size, input, fit)};
+  const Letterbox placed{full({1, 1, input.height, input.width}, 0), size,
+                         placement_of(size.width, size.height, input.width, input.height, fit)};
   const DrawOptions pen{.thickness = static_cast<float>(pen_width(size))};
   const Tensor first_color = label_colors(Tensor::constant({}, {0}));
   if (found.candidates) {

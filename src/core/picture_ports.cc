@@ -1,6 +1,8 @@
 #include "core/picture_ports.h"
 
 #include <algorithm>
+#include <climits>
+#include <cmath>
 
 #include "core/integers.h"
 
@@ -45,6 +47,21 @@ PictureOptions with_stated_range(PictureOptions options, const TensorInfo& input
                            static_cast<float>(steps.zero_point) * options.deviation.back());
   }
   return options;
+}
+
+int scaled_side(std::int64_t side, double factor) {
+  return static_cast<int>(std::clamp<long long>(std::llround(static_cast<double>(side) * factor), 1, INT_MAX));
+}
+
+Rect placement_of(std::int64_t width, std::int64_t height, std::int64_t to_width, std::int64_t to_height, Fit fit) {
+  if (fit == Fit::stretch) return {0, 0, scaled_side(to_width, 1), scaled_side(to_height, 1)};
+  const double across = static_cast<double>(to_width) / static_cast<double>(width);
+  const double down = static_cast<double>(to_height) / static_cast<double>(height);
+  const double factor = fit == Fit::crop ? std::max(across, down) : std::min(across, down);
+  Rect place{0, 0, scaled_side(width, factor), scaled_side(height, factor)};
+  place.x = static_cast<int>((to_width - place.width) / 2);
+  place.y = static_cast<int>((to_height - place.height) / 2);
+  return place;
 }
 
 }  // namespace gltensor

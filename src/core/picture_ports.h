@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gltensor/core/picture_options.h"
+#include "gltensor/core/rect.h"
 #include "gltensor/core/tensor_info.h"
 
 namespace gltensor {
@@ -20,5 +21,10 @@ std::optional<ImageAxes> image_axes(const Shape& shape);
 std::int64_t picture_channels(const TensorInfo& input);
 /// The same options, with the mean and the deviation that the model asks for if they have neither.
 PictureOptions with_stated_range(PictureOptions options, const TensorInfo& input);
+
+/// A side times `factor`, rounded, and at least 1.
+int scaled_side(std::int64_t side, double factor);
+/// Where a whole picture lies once it has been fitted to other sides. With `Fit::crop` it reaches outside those.
+Rect placement_of(std::int64_t width, std::int64_t height, std::int64_t to_width, std::int64_t to_height, Fit fit);
 
 }  // namespace gltensor

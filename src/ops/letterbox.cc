@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cmath>
 
+#include "core/picture_ports.h"
 #include "gltensor/runtime/image.h"
 #include "ops/support.h"
 
@@ -17,12 +17,7 @@ Letterbox letterbox(const Tensor& image, Size size, const LetterboxOptions& opti
     op.fail(ErrorCode::invalid_argument, "{} cannot be fitted into {}x{}", shape, size.width, size.height);
   }
   const Size source{static_cast<int>(shape[3]), static_cast<int>(shape[2])};
-  const double scale =
-      std::min(static_cast<double>(size.width) / source.width, static_cast<double>(size.height) / source.height);
-  const auto scaled = [&](int side) { return std::max(static_cast<int>(std::lround(side * scale)), 1); };
-  Rect content{0, 0, scaled(source.width), scaled(source.height)};
-  content.x = (size.width - content.width) / 2;
-  content.y = (size.height - content.height) / 2;
+  const Rect content = placement_of(source.width, source.height, size.width, size.height, Fit::pad);
   const Tensor small = resize(image, {content.height, content.width},
                               {.antialias = options.antialias, .exclude_outside = options.antialias});
   return {pad(small, {0, 0, content.y, content.x},

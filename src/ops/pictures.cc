@@ -1,7 +1,6 @@
 #include "gltensor/runtime/pictures.h"
 
 #include <algorithm>
-#include <cmath>
 #include <list>
 
 #include "core/format.h"
@@ -13,10 +12,6 @@
 namespace gltensor {
 namespace {
 
-std::int64_t scaled_side(std::int64_t side, double factor) {
-  return std::max<std::int64_t>(std::llround(static_cast<double>(side) * factor), 1);
-}
-
 double side_ratio(std::int64_t a, std::int64_t b) { return static_cast<double>(a) / static_cast<double>(b); }
 
 Tensor fitted(const Tensor& image, std::int64_t height, std::int64_t width, Fit fit) {
@@ -25,14 +20,10 @@ Tensor fitted(const Tensor& image, std::int64_t height, std::int64_t width, Fit 
   const Shape& shape = image.shape();
   if (shape[2] == height && shape[3] == width) return image;
   if (fit == Fit::stretch) return resize(image, {height, width}, filter);
-  const double down = side_ratio(height, shape[2]);
-  const double across = side_ratio(width, shape[3]);
-  const double factor = fit == Fit::crop ? std::max(down, across) : std::min(down, across);
-  const Tensor scaled = resize(image, {scaled_side(shape[2], factor), scaled_side(shape[3], factor)}, filter);
+  const Rect place = placement_of(shape[3], shape[2], width, height, fit);
   // Negative amounts crop.
-  const std::int64_t rows = height - scaled.shape()[2];
-  const std::int64_t columns = width - scaled.shape()[3];
-  return pad(scaled, {0, 0, rows / 2, columns / 2}, {0, 0, rows - rows / 2, columns - columns / 2});
+  return pad(resize(image, {place.height, place.width}, filter), {0, 0, place.y, place.x},
+             {0, 0, height - place.height - place.y, width - place.width - place.x});
 }
 
 /// Between grey, RGB and RGBA.

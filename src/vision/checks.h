@@ -8,7 +8,6 @@
 namespace gltensor::vision {
 
 using composed::element;
-using composed::stacked;
 using ops::Call;
 
 /// Floats of any type, as float32.
